@@ -1,0 +1,3 @@
+"""Multicore particle-physics event jobs."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from hepherd.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The job file model, states and errors: no I/O and no clock."""

@@ -1,0 +1,77 @@
+"""Reads the text of a job file: YAML 1.2, of which JSON is a subset."""
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from hepherd.domain.errors import BadJobError
+from hepherd.domain.job import JobSpec
+from hepherd.domain.validation import parse_spec
+
+MAX_JOB_FILE_BYTES = 1_000_000
+MAX_DEPTH = 32
+MAX_VALUES = 1_000_000
+
+_QUOTE = "put an expression or pattern in quotes if it has ': ' or starts with ! * & [ or {"
+
+
+class _Constructor(SafeConstructor):
+    """Leaves `2024-05-01` as the text it is."""
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
+def parse_job_text(text: bytes) -> JobSpec:
+    return parse_spec(parse_document(text))
+
+
+def parse_document(text: bytes) -> object:
+    if len(text) > MAX_JOB_FILE_BYTES:
+        raise BadJobError("too_large", "a job file may hold at most 1 MB.")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
+    try:
+        _check_shape(text)
+        return yaml.load(text)
+    except DuplicateKeyError as error:
+        key = str(error.problem).partition(" with value")[0].removeprefix("found duplicate key ")
+        problem = f"duplicate key {key}: keep one of the two."
+        raise BadJobError("duplicate_key", problem, _line(error.problem_mark)) from None
+    except MarkedYAMLError as error:
+        advice = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else _QUOTE
+        problem = f"not valid YAML: {error.problem}. Check the indentation, and {advice}."
+        raise BadJobError("bad_syntax", problem, _line(error.problem_mark)) from None
+    except ReaderError as error:
+        problem = f"the job file is not UTF-8 text (position {error.position}): save it as UTF-8."
+        raise BadJobError("bad_syntax", problem) from None
+    except (ValueError, TypeError) as error:  # a 5,000-digit number; a mapping used as a key
+        raise BadJobError("bad_syntax", f"not valid YAML: {error}.") from None
+
+
+def _line(mark: object) -> str:
+    return f"line {getattr(mark, 'line', 0) + 1}"
+
+
+def _check_shape(text: bytes) -> None:
+    """Refuses tags, deep nesting and runaway aliases, before anything is built from them."""
+    open_values: list[tuple[str | None, int]] = []  # anchor, and the count where each began
+    anchored: dict[str | None, int] = {}
+    count = 0
+    for event in YAML(typ="safe", pure=True).parse(text):
+        place = _line(event.start_mark)
+        if getattr(event, "tag", None):  # `filter: ! flag` would silently lose its `!`
+            problem = "YAML reads a leading ! as a tag: put the expression in quotes."
+            raise BadJobError("bad_syntax", problem, place)
+        if isinstance(event, events.CollectionStartEvent):
+            open_values.append((event.anchor, count))
+            anchored[event.anchor] = MAX_VALUES  # an alias inside its own anchor never ends
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, first = open_values.pop()
+            anchored[anchor] = count - first
+        count += anchored.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
+        if len(open_values) > MAX_DEPTH:
+            raise BadJobError("too_deep", f"a job file may nest at most {MAX_DEPTH} deep.", place)
+        if count > MAX_VALUES:
+            raise BadJobError("too_large", "aliases expand to over a million values.", place)

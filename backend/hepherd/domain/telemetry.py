@@ -1,0 +1,54 @@
+"""What the runtime says while it runs; the schema is in `worker-runtime/protocol/`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Failure(_Model):
+    code: str
+    message: str
+
+
+class WorkerSample(_Model):
+    """One worker slot. `events` and `cpu_seconds` are totals since the run began."""
+
+    worker: int
+    events: int
+    cpu_seconds: float
+    private_bytes: int
+    shared_bytes: int
+    pss_bytes: int
+
+
+class Sample(_Model):
+    """Sent when the workers start, each second after that, and when the last event is written."""
+
+    type: Literal["sample"] = "sample"
+    elapsed_seconds: float
+    events_done: int
+    events_total: int
+    pss_bytes: int
+    writer_bytes: int
+    writer_backlog_bytes: int
+    worker_restarts: int
+    workers: list[WorkerSample]
+
+
+class Finished(_Model):
+    """The last message. `refused` means that the job is wrong and nothing was written.
+
+    `result` is the report of a run, or the answer of `check` or `inspect`.
+    """
+
+    type: Literal["finished"] = "finished"
+    status: Literal["succeeded", "failed", "interrupted", "refused"]
+    error: Failure | None = None
+    result: dict[str, Any] | None = None
+
+
+Message = Annotated[Sample | Finished, Field(discriminator="type")]

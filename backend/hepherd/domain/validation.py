@@ -1,0 +1,86 @@
+"""Turns a job file's data into a `JobSpec`, or into one message about its first fault."""
+
+import re
+import reprlib
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from hepherd.domain.errors import BadJobError, did_you_mean
+from hepherd.domain.job import JobSpec
+from hepherd.domain.steps import HistogramStep
+
+_EXPECTED = {
+    "model_type": "expected a mapping of keys to values",
+    "dict_type": "expected a mapping of keys to values",
+    "list_type": "expected a list",
+    "string_type": "expected text",
+    "float_type": "expected a number",
+    "float_parsing": "expected a number",
+}
+
+
+def parse_spec(document: object) -> JobSpec:
+    try:
+        spec = JobSpec.model_validate(document)
+    except ValidationError as error:
+        raise _explain(error.errors(include_url=False)[0]) from None
+    _check_outputs(spec)
+    return spec
+
+
+def _explain(error: ErrorDetails) -> BadJobError:
+    context = error.get("ctx", {})
+    location = error["loc"]
+    match error["type"]:
+        case "unknown_key":
+            return BadJobError("unknown_key", error["msg"], _place((*location, context["key"])))
+        case "missing":
+            return BadJobError("missing_key", "this key needs a value.", _place(location))
+        case "literal_error":
+            choices = re.findall("'([^']*)'", context["expected"])
+            advice = did_you_mean(str(error["input"]), choices)
+            problem = f"expected {context['expected']}; got {_shown(error['input'])}.{advice}"
+        case kind:
+            problem = _EXPECTED.get(kind) or error["msg"].removeprefix("Value error, ")
+            problem = problem.replace("Input should be", "expected a value that is")
+            if not problem.endswith((".", "?")):
+                problem += f"; got {_shown(error['input'])}."
+    return BadJobError("bad_value", problem, _place(location))
+
+
+def _shown(value: object) -> str:
+    return "nothing" if value is None else reprlib.Repr(maxstring=60, maxlevel=2).repr(value)
+
+
+def _place(location: tuple[int | str, ...]) -> str:
+    place = ""
+    for part in location:
+        if isinstance(part, int):
+            place += f"[{part}]"
+        elif not re.fullmatch(r"<\w+>|\[key\]", part):  # Pydantic's marks for union and key
+            place += f".{part[:100]}"
+    return place.removeprefix(".").encode(errors="backslashreplace").decode()
+
+
+def _check_outputs(spec: JobSpec) -> None:
+    if "histograms" in spec.streams:
+        raise BadJobError(
+            "bad_value",
+            "histograms.root holds the job's histograms: give the stream another name.",
+            "streams.histograms",
+        )
+    first_use: dict[str, int] = {}
+    for index, step in enumerate(spec.steps):
+        if isinstance(step, HistogramStep):
+            name = step.histogram.name
+            if first_use.setdefault(name, index) != index:
+                raise BadJobError(
+                    "bad_value",
+                    f"steps[{first_use[name]}] already has a histogram named '{name}'.",
+                    f"steps[{index}].histogram.name",
+                )
+    if not spec.streams and not first_use:
+        raise BadJobError(
+            "no_output", "the job would write nothing: add a stream or a histogram.", "streams"
+        )

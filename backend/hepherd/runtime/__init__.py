@@ -1,0 +1,1 @@
+"""Starts the C++ runtime and reads what it says."""

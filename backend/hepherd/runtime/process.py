@@ -1,0 +1,102 @@
+"""One runtime process: the job goes in on its standard input, telemetry comes out of a pipe."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Self
+
+from pydantic import TypeAdapter
+
+from hepherd import __version__, installation
+from hepherd.domain.errors import HepherdError
+from hepherd.domain.job import JobSpec
+from hepherd.domain.telemetry import Failure, Finished, Message, Sample
+
+PROTOCOL_VERSION = 1
+
+
+class RuntimeProcess:
+    """A runtime stops, with all its processes, on `terminate` or when this process dies."""
+
+    def __init__(
+        self, arguments: Sequence[str], request: object, log: IO[bytes] | None = None
+    ) -> None:
+        if not installation.RUNTIME.exists():
+            raise HepherdError("not_built", "the runtime is not built: run 'make build'.")
+        self._request = json.dumps(request).encode()
+        reader, writer = os.pipe()
+        self._telemetry = os.fdopen(reader, "rb")
+        try:
+            self._process = subprocess.Popen(
+                [installation.RUNTIME, "--telemetry-fd", str(writer), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=log or 2,
+                stderr=log,
+                pass_fds=[writer],
+            )
+        finally:
+            os.close(writer)
+
+    @classmethod
+    def run(
+        cls, spec: JobSpec, files: list[str], out: Path, *, log: IO[bytes] | None = None
+    ) -> Self:
+        """Runs a job on `files` (see `expand_inputs`). `log` takes what is printed at start-up."""
+        return cls(["run", "--out", str(out.absolute())], _request(spec, files), log)
+
+    @classmethod
+    def check(cls, spec: JobSpec, files: list[str]) -> Self:
+        return cls(["check"], _request(spec, files))
+
+    @classmethod
+    def inspect(cls, file: Path) -> Self:
+        return cls(["inspect", str(file.absolute())], None)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def terminate(self) -> None:
+        """Asks the job to stop; it ends as `interrupted`."""
+        self._process.terminate()
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def messages(self) -> Iterator[Sample | Finished]:
+        """Yields samples as they come, then exactly one `Finished`, once the process has exited."""
+        assert self._process.stdin is not None
+        with suppress(BrokenPipeError), self._process.stdin as stdin:
+            stdin.write(self._request)
+        adapter: TypeAdapter[Sample | Finished] = TypeAdapter(Message)
+        finished = None
+        with self._telemetry as lines:
+            for line in lines:
+                if not line.endswith(b"\n"):  # killed while it wrote
+                    break
+                message = adapter.validate_json(line)
+                if isinstance(message, Finished):
+                    finished = message
+                else:
+                    yield message
+        exit_code = self._process.wait()
+        yield finished or _died(exit_code)
+
+
+def _request(spec: JobSpec, files: list[str]) -> dict[str, object]:
+    return {
+        "version": PROTOCOL_VERSION,
+        "hepherd_version": __version__,
+        "job": spec.document(),
+        "files": files,
+    }
+
+
+def _died(exit_code: int) -> Finished:
+    cause = signal.strsignal(-exit_code) if exit_code < 0 else f"exit code {exit_code}"
+    message = f"the runtime ended without a report ({cause})."
+    return Finished(status="failed", error=Failure(code="runtime_died", message=message))
