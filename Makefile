@@ -1,0 +1,153 @@
+# `make help` lists the targets. Everything is installed inside this folder.
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+# The tools run their own jobs in parallel, and several of the steps change one environment.
+.NOTPARALLEL:
+
+JOB ?= examples/toy-dimuon.yaml
+CORES ?= $(shell nproc)
+
+ifneq ($(filter-out help clean distclean,$(MAKECMDGOALS)),)
+ifneq ($(shell scripts/check-location.sh && echo ok),ok)
+$(error This folder cannot hold the toolchain)
+endif
+endif
+
+TOOLCHAIN := $(CURDIR)/.toolchain
+BIN := $(TOOLCHAIN)/bin
+PYTHON := $(BIN)/python
+NPM := $(BIN)/npm --prefix frontend
+STAMPS := .toolchain/.stamps
+NODE_MODULES := frontend/node_modules/.stamp
+
+# The toolchain is used without activation, and another one's settings must not leak into it.
+HOST_PATH := $(PATH)
+export PATH := $(BIN):$(PATH)
+export PYTHONNOUSERSITE := 1
+export JOB
+unexport PYTHONPATH PYTHONHOME ROOTSYS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS NODE_ENV
+
+# Folders count as sources, so that deleting a file rebuilds too.
+DASHBOARD_SOURCES := $(shell find frontend/src frontend/public frontend/index.html frontend/*.ts)
+CXX_SOURCES = $(shell find worker-runtime tests -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
+API_CLIENT := frontend/src/api/schema.d.ts
+
+.PHONY: help build run test lint format bench api-client clean distclean toolchain \
+	build-runtime build-dashboard test-runtime test-python test-frontend \
+	lint-python lint-runtime lint-frontend
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
+
+run: build ## Start the service, submit JOB=path (default: an example), print a login link
+	build/bin/hepherd up --state state --submit "$$JOB" $(UP_ARGS)
+
+build: build/bin/hepherd build-runtime build-dashboard ## Install the toolchain; build build/bin/hepherd
+
+test: test-runtime test-frontend test-python ## Run all the tests
+
+lint: lint-python lint-frontend lint-runtime ## Check formatting, types and layering
+
+format: $(STAMPS)/python-dev $(NODE_MODULES) ## Format all the sources
+	$(BIN)/ruff check --quiet --select I --fix .
+	$(BIN)/ruff format --quiet .
+	@$(BIN)/clang-format -i --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
+	$(NPM) run --silent format
+
+bench: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Compare with ROOT's own tools; takes BENCH_ARGS
+	PYTHONPATH=tests $(PYTHON) -m benchmarks $(BENCH_ARGS)
+
+api-client: build/api/schema.d.ts ## Regenerate the dashboard's API types from OpenAPI
+	cp $< $(API_CLIENT)
+
+clean: ## Remove what was built
+	rm -rf build .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
+
+distclean: clean ## Remove the toolchain too; state/ stays
+	rm -rf .toolchain frontend/node_modules
+
+# Installing
+
+toolchain: $(STAMPS)/python-dev $(NODE_MODULES)
+
+$(STAMPS)/conda: environment.yml
+	@mkdir -p $(@D) && pwd -P > $(@D)/location
+	@echo "Installing the toolchain into .toolchain; the first time takes a few minutes."
+	@PATH='$(HOST_PATH)' scripts/install-toolchain.sh $< $(TOOLCHAIN)
+	@touch $@
+
+PIP_INSTALL := $(PYTHON) -m pip install --quiet --no-user --disable-pip-version-check \
+	--root-user-action ignore
+
+$(STAMPS)/python: backend/requirements.txt $(STAMPS)/conda
+	$(PIP_INSTALL) -r $<
+	@echo $(CURDIR)/backend > "$$($(PYTHON) -c 'import site; print(site.getsitepackages()[0])')/hepherd.pth"
+	@touch $@
+
+$(STAMPS)/python-dev: backend/requirements-dev.txt $(STAMPS)/python
+	$(PIP_INSTALL) -r $<
+	@touch $@
+
+$(NODE_MODULES): frontend/package.json frontend/package-lock.json $(STAMPS)/conda
+	$(NPM) ci --loglevel error
+	@touch $@
+
+# Building
+
+build/bin/hepherd: scripts/hepherd.in $(STAMPS)/python
+	@mkdir -p $(@D)
+	@sed 's|@PYTHON@|$(PYTHON)|' $< > $@.new && chmod +x $@.new && mv $@.new $@
+
+build/runtime/build.ninja: worker-runtime/CMakePresets.json $(STAMPS)/conda
+	cd worker-runtime && cmake --preset release
+	@touch $@
+
+build-runtime: build/runtime/build.ninja
+	cd worker-runtime && cmake --build --preset release --parallel $(CORES)
+
+build-dashboard: build/dashboard/index.html
+
+build/dashboard/index.html: $(DASHBOARD_SOURCES) $(NODE_MODULES)
+	$(NPM) run --silent build
+
+build/api/schema.d.ts: $(shell find backend -name '*.py') $(STAMPS)/python $(NODE_MODULES)
+	@mkdir -p $(@D)
+	$(PYTHON) -m hepherd.api.openapi > $(@D)/openapi.json
+	frontend/node_modules/.bin/openapi-typescript $(@D)/openapi.json \
+		--default-non-nullable false --output $@
+
+# Testing
+
+test-runtime: build-runtime ## Run the C++ tests
+	cd worker-runtime && ctest --preset release --no-tests=error --output-on-failure
+
+test-python: build $(STAMPS)/python-dev ## Run the tests in tests/; takes PYTEST_ARGS
+	@scripts/install-chromium.sh $(PYTHON)
+	$(PYTHON) -m pytest $(PYTEST_ARGS)
+
+test-frontend: $(NODE_MODULES) ## Run the dashboard's unit tests
+	$(NPM) run --silent test
+
+# Linting
+
+lint-python: $(STAMPS)/python-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(PYTHON) -m mypy backend migrations scripts
+	$(BIN)/lint-imports
+
+lint-frontend: build/api/schema.d.ts
+	@diff -u $(API_CLIENT) $< || { echo "The API changed: run 'make api-client'." >&2; exit 1; }
+	$(NPM) run --silent lint
+
+# clang-tidy comes without headers: it borrows GCC's libraries, and the built-ins of ROOT's cling.
+TIDY_FLAGS = --sysroot=$(shell $(BIN)/c++ -print-sysroot) \
+	--gcc-install-dir=$(dir $(shell $(BIN)/c++ -print-libgcc-file-name)) \
+	-resource-dir=$(wildcard $(TOOLCHAIN)/etc/cling/lib/clang/*) \
+	-isystem$(TOOLCHAIN)/include -Wno-unknown-warning-option
+
+lint-runtime: build/runtime/build.ninja
+	@$(BIN)/clang-format --dry-run -Werror --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
+	find worker-runtime/src -name '*.cpp' | xargs -n 1 -P $(CORES) clang-tidy -p build/runtime \
+		--quiet --warnings-as-errors='*' $(addprefix --extra-arg=,$(TIDY_FLAGS))
