@@ -24,12 +24,12 @@ def parse_spec(document: object) -> JobSpec:
     try:
         spec = JobSpec.model_validate(document)
     except ValidationError as error:
-        raise _explain(error.errors(include_url=False)[0]) from None
+        raise explain(error.errors(include_url=False)[0]) from None
     _check_outputs(spec)
     return spec
 
 
-def _explain(error: ErrorDetails) -> BadJobError:
+def explain(error: ErrorDetails) -> BadJobError:
     context = error.get("ctx", {})
     location = error["loc"]
     match error["type"]:

@@ -1,0 +1,32 @@
+"""Puts the routes together."""
+
+from fastapi import FastAPI
+from fastapi.routing import APIRoute
+from pydantic.alias_generators import to_camel
+
+from hepherd import __version__
+from hepherd.api import health, jobs, nodes, outputs, pages, problems
+from hepherd.api.headers import DefaultHeaders
+
+
+def create_app() -> FastAPI:
+    """Before it serves, the app needs `state.deployment` and `state.tokens`."""
+    app = FastAPI(
+        title="hepherd",
+        summary="Multicore particle-physics event jobs.",
+        version=__version__,
+        openapi_url=None,  # `pages` serves it, under an access rule like every other route
+        generate_unique_id_function=_operation_id,
+        responses=problems.DOCUMENTED,
+    )
+    for router in (jobs.router, outputs.router, nodes.router, nodes.internal):
+        app.include_router(router, prefix="/api/v1")
+    app.include_router(health.router)
+    app.include_router(pages.router)
+    app.add_middleware(DefaultHeaders)
+    problems.install(app)
+    return app
+
+
+def _operation_id(route: APIRoute) -> str:
+    return to_camel(route.name)

@@ -1,0 +1,42 @@
+"""What routes take from a request.
+
+Bodies are read here and not by FastAPI, which would read one of any size before it asks who sent it.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from hepherd.domain.job_text import MAX_JOB_FILE_BYTES
+from hepherd.services.deployment import Deployment
+
+_MAX_NODE_MESSAGE_BYTES = 64_000_000
+
+
+async def _deployment(request: Request) -> Deployment:
+    deployment: Deployment = request.app.state.deployment
+    return deployment
+
+
+def _body(limit: int) -> Callable[[Request], Awaitable[bytes]]:
+    """Stops reading just past `limit`, which is enough for a parser to refuse the body."""
+
+    async def read(request: Request) -> bytes:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                break
+        return bytes(body)
+
+    return read
+
+
+Deployed = Annotated[Deployment, Depends(_deployment)]
+JobBody = Annotated[bytes, Depends(_body(MAX_JOB_FILE_BYTES))]
+NodeBody = Annotated[bytes, Depends(_body(_MAX_NODE_MESSAGE_BYTES))]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Cursor = Annotated[
+    str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next_cursor`.")
+]

@@ -1,0 +1,92 @@
+"""Routes for jobs and job files."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, Query, Response
+from pydantic import BaseModel, Field
+
+from hepherd.api import access
+from hepherd.api.inputs import Cursor, Deployed, JobBody, Limit
+from hepherd.domain.records import JobDetail, JobPage, SamplePage
+from hepherd.domain.states import JobState
+from hepherd.domain.submission import Submission, parse_submission
+from hepherd.services import jobs
+
+router = APIRouter(tags=["jobs"], dependencies=[Depends(access.users)])
+
+_LabelFilter = Annotated[str, Field(pattern=r"^[^=\x00]+=[^\x00]*$")]
+
+
+class ParsedJobFile(BaseModel):
+    spec: dict[str, Any]
+
+
+def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+@router.post(
+    "/jobs",
+    status_code=201,
+    openapi_extra=_takes("application/json", Submission.model_json_schema()),
+)
+def submit_job(
+    deployment: Deployed,
+    body: JobBody,
+    response: Response,
+    key: Annotated[
+        str | None,
+        Header(
+            alias="Idempotency-Key",
+            min_length=1,
+            max_length=255,
+            description="The same request with the same key gets the same job.",
+        ),
+    ] = None,
+) -> JobDetail:
+    """Checks the job's schema and paths, and queues it. Expressions are compiled on the node."""
+    job = jobs.submit(deployment, parse_submission(body), key)
+    response.headers["Location"] = f"/api/v1/jobs/{job.id}"
+    return job
+
+
+@router.get("/jobs")
+def list_jobs(
+    deployment: Deployed,
+    state: Annotated[list[JobState] | None, Query(description="Any of these.")] = None,
+    label: Annotated[
+        list[_LabelFilter] | None, Query(max_length=32, description="`key=value`; all of these.")
+    ] = None,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> JobPage:
+    labels = [{key: value} for key, _, value in (pair.partition("=") for pair in label or [])]
+    return jobs.search(deployment, state or [], labels, int(cursor) if cursor else None, limit)
+
+
+@router.get("/jobs/{id}")
+def get_job(deployment: Deployed, id: str) -> JobDetail:
+    return jobs.get(deployment, id)
+
+
+@router.post("/jobs/{id}/cancel")
+def cancel_job(deployment: Deployed, id: str) -> JobDetail:
+    """A running job becomes `cancelled` once its processes are gone. 409 if it ended otherwise."""
+    return jobs.cancel(deployment, id)
+
+
+@router.get("/jobs/{id}/samples")
+def list_samples(
+    deployment: Deployed, id: str, cursor: Cursor = None, limit: Limit = 1000
+) -> SamplePage:
+    """The job's telemetry: a sample each second, thinned evenly to at most 512."""
+    return jobs.list_samples(deployment, id, int(cursor) if cursor else None, limit)
+
+
+@router.post(
+    "/job-files/parse",
+    openapi_extra=_takes("application/octet-stream", {"type": "string", "format": "binary"}),
+)
+def parse_job_file(deployment: Deployed, body: JobBody) -> ParsedJobFile:
+    """Turns a job file's bytes into a `spec`. Relative paths start at the first data root."""
+    return ParsedJobFile(spec=jobs.read_job_file(deployment, body).document())

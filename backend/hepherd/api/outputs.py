@@ -1,0 +1,56 @@
+"""Routes for the files that a job leaves."""
+
+import os
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import FileResponse
+from starlette.types import Receive, Scope, Send
+
+from hepherd.api import access
+from hepherd.api.inputs import Deployed
+from hepherd.domain.records import OutputPage
+from hepherd.services import outputs
+
+router = APIRouter(tags=["outputs"], dependencies=[Depends(access.users)])
+
+_BYTES = "application/octet-stream"
+
+
+class _OpenFileResponse(FileResponse):
+    """Sends the very file that was checked, whatever has its name by now, then closes it."""
+
+    chunk_size = 2**20
+
+    def __init__(self, descriptor: int, name: str) -> None:
+        self._descriptor = descriptor
+        super().__init__(
+            f"/proc/self/fd/{descriptor}",
+            media_type=_BYTES,
+            filename=name,
+            stat_result=os.fstat(descriptor),
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            os.close(self._descriptor)
+
+
+@router.get("/jobs/{id}/outputs")
+def list_outputs(deployment: Deployed, id: str) -> OutputPage:
+    """A stream is listed only once it is complete."""
+    return OutputPage(items=outputs.list_outputs(deployment, id), next_cursor=None)
+
+
+@router.head("/jobs/{id}/outputs/{path:path}", include_in_schema=False)
+@router.get(
+    "/jobs/{id}/outputs/{path:path}",
+    response_class=FileResponse,
+    responses={
+        200: {"content": {_BYTES: {"schema": {"type": "string", "format": "binary"}}}},
+        206: {"description": "The part that `Range` asked for"},
+    },
+)
+def download_output(deployment: Deployed, id: str, path: str) -> FileResponse:
+    return _OpenFileResponse(outputs.open_output(deployment, id, path), path.rpartition("/")[2])

@@ -1,0 +1,94 @@
+"""What a browser opens: the login link, the dashboard, and the API's reference."""
+
+import re
+import time
+from importlib.resources import files
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse
+
+from hepherd import installation
+from hepherd.api import access
+from hepherd.domain.refusals import NotFoundError, UnauthenticatedError
+
+router = APIRouter(include_in_schema=False, dependencies=[Depends(access.anyone)])
+
+_SWAGGER_UI = Path(str(files("fastapi_offline"))) / "static"
+_DASHBOARD_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+@router.get("/login")
+def log_in(
+    request: Request, tokens: access.ServiceTokens, token: str = "", next: str = "/"
+) -> RedirectResponse:
+    if not access.same_secret(token, tokens.user):
+        message = "this login link is not this service's: use the one that 'hepherd up' printed."
+        raise UnauthenticatedError("bad_token", message)
+    on_this_site = re.fullmatch(r"/(?!/)[^\\\x00-\x20\x7f]*", next)
+    response = RedirectResponse(next if on_this_site else "/", 303)
+    response.set_cookie(
+        tokens.cookie_name,
+        tokens.cookie(expires=int(time.time()) + access.LOGIN_SECONDS),
+        max_age=access.LOGIN_SECONDS,
+        httponly=True,
+        samesite="strict",
+        secure=request.url.scheme == "https",
+    )
+    return response
+
+
+@router.get("/openapi.json")
+def get_openapi(request: Request) -> JSONResponse:
+    return JSONResponse(request.app.openapi())
+
+
+@router.get("/docs")
+def show_reference() -> HTMLResponse:
+    return get_swagger_ui_html(
+        openapi_url="/openapi.json",
+        title="hepherd API",
+        swagger_js_url="/docs/swagger-ui-bundle.js",
+        swagger_css_url="/docs/swagger-ui.css",
+        swagger_favicon_url="data:,",
+    )
+
+
+@router.get("/docs/{name}")
+def get_reference_file(name: str) -> FileResponse:
+    return _file(_SWAGGER_UI, name)
+
+
+@router.get("/")
+@router.get("/submit")
+@router.get("/jobs")
+@router.get("/jobs/{id}")
+def show_dashboard() -> FileResponse:
+    index = installation.DASHBOARD / "index.html"
+    if not index.is_file():
+        raise NotFoundError("not_built", "the dashboard is not built: run 'make build'.")
+    headers = {"Content-Security-Policy": _DASHBOARD_POLICY, "Cache-Control": "no-cache"}
+    return FileResponse(index, headers=headers)
+
+
+@router.get("/assets/{name}")
+def get_dashboard_asset(name: str) -> FileResponse:
+    """An asset's name holds a hash of its content."""
+    response = _file(installation.DASHBOARD / "assets", name)
+    response.headers["Cache-Control"] = "max-age=31536000, immutable"
+    return response
+
+
+@router.get("/{name}")
+def get_dashboard_file(name: str) -> FileResponse:
+    return show_dashboard() if name == "index.html" else _file(installation.DASHBOARD, name)
+
+
+def _file(folder: Path, name: str) -> FileResponse:
+    if not re.fullmatch(r"[\w-][\w.-]{0,200}", name, re.ASCII) or not (folder / name).is_file():
+        raise HTTPException(404)
+    return FileResponse(folder / name)

@@ -1,0 +1,28 @@
+"""Connects to PostgreSQL, whose clock is the service's."""
+
+from datetime import datetime
+
+from sqlalchemy import Engine, create_engine, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+
+from hepherd.domain.errors import BadJobError
+
+
+def connect(url: str) -> Engine:
+    try:
+        address = make_url(url).set(drivername="postgresql+psycopg")
+    except (ArgumentError, ValueError):
+        problem = "the database URL must look like postgresql://user:password@host:port/name."
+        raise BadJobError("bad_option", problem) from None
+    return create_engine(
+        address,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args={"connect_timeout": 5, "options": "-c timezone=UTC"},
+    )
+
+
+def now(session: Session) -> datetime:
+    moment: datetime = session.execute(select(func.clock_timestamp())).scalar_one()
+    return moment

@@ -1,0 +1,19 @@
+"""Why the service turns down a well-formed request."""
+
+from hepherd.domain.errors import HepherdError
+
+
+class UnauthenticatedError(HepherdError):
+    """The caller is not known."""
+
+
+class ForbiddenError(HepherdError):
+    """The caller is known, and may not do this."""
+
+
+class NotFoundError(HepherdError):
+    """The job or file does not exist."""
+
+
+class ConflictError(HepherdError):
+    """The request does not suit the present state."""

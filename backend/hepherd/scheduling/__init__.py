@@ -1,0 +1,1 @@
+"""Decides what runs where: a snapshot in, decisions out. No I/O and no clock."""

@@ -1,0 +1,1 @@
+"""The use cases, one transaction each. Nudges go out only after it has committed."""

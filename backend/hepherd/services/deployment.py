@@ -1,0 +1,20 @@
+"""What the use cases work on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hepherd.nudges import Nudges
+from hepherd.services.database import Database
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """`storage` and `data_roots` are absolute, and the same on the API's machine and every node."""
+
+    database: Database
+    nudges: Nudges
+    storage: Path
+    data_roots: tuple[Path, ...]
+
+    def attempt_folder(self, job_id: str, number: int) -> Path:
+        return self.storage / job_id / f"attempt-{number}"
