@@ -29,7 +29,7 @@ export JOB
 unexport PYTHONPATH PYTHONHOME ROOTSYS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS NODE_ENV
 
 # Folders count as sources, so that deleting a file rebuilds too.
-DASHBOARD_SOURCES := $(shell find frontend/src frontend/public frontend/index.html frontend/*.ts)
+DASHBOARD_SOURCES := $(shell find frontend/src frontend/index.html frontend/*.ts)
 CXX_SOURCES = $(shell find worker-runtime tests -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 API_CLIENT := frontend/src/api/schema.d.ts
 

@@ -1,0 +1,73 @@
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "@tanstack/react-router";
+
+import { type JobDetail, jobQuery } from "@/api/jobs";
+import { useLastingProblem } from "@/api/useLastingProblem";
+import { StateBadge } from "@/ui/JobState";
+import { NotFound } from "@/ui/NotFound";
+import { Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Placeholder } from "@/ui/Placeholder";
+import { ProblemNotice } from "@/ui/ProblemNotice";
+import { Verbatim } from "@/ui/Verbatim";
+
+import { CancelButton } from "./CancelButton";
+import { Charts } from "./Charts";
+import { CutFlow } from "./CutFlow";
+import classes from "./JobPage.module.css";
+import { Outputs } from "./Outputs";
+import { Summary } from "./Summary";
+
+function Explanation({ job }: { job: JobDetail }) {
+  if (job.error) {
+    const cancelled = job.state === "cancelled";
+    return (
+      <Notice
+        title={`Why it ${cancelled ? "stopped" : "failed"}`}
+        color={cancelled ? "gray" : "red"}
+      >
+        <Verbatim>{job.error.message}</Verbatim>
+      </Notice>
+    );
+  }
+  if (!job.waiting_reason) return null;
+  return (
+    <Notice title="Why it waits" color="yellow">
+      {job.waiting_reason}
+    </Notice>
+  );
+}
+
+function JobView({ id }: { id: string }) {
+  const query = useQuery(jobQuery(id));
+  const job = query.data;
+  const problem = useLastingProblem(query);
+  if (problem?.permanent) return <NotFound what="job" />;
+  return (
+    <Page
+      title={job?.name ?? "Job"}
+      badge={job && <StateBadge job={job} />}
+      action={job && !job.terminal && <CancelButton job={job} />}
+    >
+      <ProblemNotice problem={problem} title="Could not load the job" />
+      {!job && !problem && <Placeholder busy>Loading the job…</Placeholder>}
+      {job && (
+        <>
+          <Explanation job={job} />
+          <Summary job={job} />
+          <div className={classes.panels}>
+            {job.started_at && <Charts job={job} />}
+            {job.report && <CutFlow report={job.report} />}
+            {job.terminal && job.started_at && <Outputs id={id} />}
+          </div>
+        </>
+      )}
+    </Page>
+  );
+}
+
+export function JobPage() {
+  const { jobId } = useParams({ from: "/jobs/$jobId" });
+  // The key keeps one job's view state from carrying over to the next.
+  return <JobView key={jobId} id={jobId} />;
+}

@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+
+import { cutsOf } from "./cuts";
+
+test("each cut is reached by what passed the one before", () => {
+  const cutflow = [
+    { name: "a", passed: 40 },
+    { name: "b", passed: 10 },
+  ];
+  expect(cutsOf({ events: { read: 100 }, cutflow })).toEqual([
+    { name: "All events", passed: 100, reached: 100 },
+    { name: "a", passed: 40, reached: 100 },
+    { name: "b", passed: 10, reached: 40 },
+  ]);
+});
+
+test("a report with no filters, or from a job that failed early, has no cut flow", () => {
+  expect(cutsOf({ events: { read: 100 }, cutflow: [] })).toEqual([]);
+  expect(cutsOf({ status: "failed" })).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { Code } from "@mantine/core";
+
+import type { Problem } from "@/api/problem";
+
+import { Notice } from "./Notice";
+
+interface Props {
+  problem: Problem | null;
+  /** What did not happen, such as "Could not load the jobs". */
+  title: string;
+}
+
+/** Says why a request failed and what to do; shows nothing while there is no problem. */
+export function ProblemNotice({ problem, title }: Props) {
+  if (!problem) return null;
+  if (problem.status === 401) {
+    return (
+      <Notice title="You are signed out" color="yellow">
+        Open the login link that <Code>make run</Code> or <Code>hepherd up</Code> printed. It is
+        also <Code>login_url</Code> in <Code>client.json</Code>, in the service’s state folder.
+      </Notice>
+    );
+  }
+  if (problem.unreachable) {
+    return (
+      <Notice title="The service does not answer" color="yellow">
+        {title}. Check that <Code>hepherd up</Code> is still running. Anything shown here may be out
+        of date until it is back.
+      </Notice>
+    );
+  }
+  return <Notice title={title}>{problem.message}</Notice>;
+}

@@ -1,0 +1,33 @@
+export interface Series {
+  name: string;
+  /** As `#rrggbb`. */
+  color: string;
+  /**
+   * `steps`: each value holds for the interval that ends at its time. `stacked`: an area on top of
+   * the stacked series before it. `dashed`: a line to compare the others with.
+   */
+  shape: "steps" | "stacked" | "dashed";
+  /** One for each time; null leaves a gap. */
+  values: (number | null)[];
+}
+
+export interface Timeline {
+  seconds: number[];
+  series: Series[];
+}
+
+/** The height at which each series is drawn: its own values, plus those it is stacked on. */
+export function heights(series: Series[]): (number | null)[][] {
+  let floor: number[] = [];
+  return series.map(({ shape, values }) => {
+    if (shape !== "stacked") return values;
+    floor = values.map((value, index) => (value ?? 0) + (floor[index] ?? 0));
+    return floor;
+  });
+}
+
+export function peak(series: Series[]): number {
+  return heights(series)
+    .flat()
+    .reduce<number>((highest, value) => Math.max(highest, value ?? 0), 0);
+}

@@ -1,0 +1,51 @@
+/** Numbers as people read them. The locale is fixed, like the language of the text around them. */
+
+export interface Unit {
+  name: string;
+  size: number;
+}
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** The largest unit, of names that are `factor` apart, in which `value` is about 1 or more. */
+function unitFor(value: number, factor: number, names: [string, ...string[]]): Unit {
+  const units = names.map((name, power) => ({ name, size: factor ** power }));
+  return units.findLast(({ size }) => value >= size * 0.9995) ?? { name: names[0], size: 1 };
+}
+
+export function byteUnit(bytes: number): Unit {
+  return unitFor(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+}
+
+export function rateUnit(eventsPerSecond: number): Unit {
+  return unitFor(eventsPerSecond, 1000, ["events/s", "k events/s", "M events/s"]);
+}
+
+export function formatIn(unit: Unit, value: number): string {
+  const scaled = value / unit.size;
+  return `${(scaled >= 100 ? whole : threeDigits).format(scaled)} ${unit.name}`;
+}
+
+export function formatBytes(bytes: number): string {
+  return formatIn(byteUnit(bytes), bytes);
+}
+
+export function formatCount(count: number): string {
+  return whole.format(count);
+}
+
+/** Never rounds up to 100%: a cut that loses one event in a million does lose something. */
+export function formatShare(part: number, total: number): string {
+  if (total === 0) return "–";
+  const percent = threeDigits.format((100 * part) / total);
+  return percent === "100" && part < total ? ">99.9%" : `${percent}%`;
+}
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 9.95) return `${Math.max(seconds, 0).toFixed(1)} s`;
+  const rounded = Math.round(seconds);
+  if (rounded < 60) return `${rounded} s`;
+  if (rounded < 3600) return `${Math.floor(rounded / 60)} min ${rounded % 60} s`;
+  return `${Math.floor(rounded / 3600)} h ${Math.floor((rounded % 3600) / 60)} min`;
+}
