@@ -1,0 +1,1 @@
+"""Runs hepherd and the tools it replaces side by side: `make bench`."""

@@ -1,0 +1,59 @@
+"""Exits with 0 if every target is met, 1 if one is missed, and 2 if an output is wrong."""
+
+import argparse
+import json
+import os
+import sys
+from dataclasses import asdict
+
+from benchmarks.case import Setting, WrongOutputError
+from benchmarks.cases import CASES
+from benchmarks.machine import describe_machine
+from benchmarks.measure import adopt_orphans
+from benchmarks.nanoaod import EVENTS
+from benchmarks.race import race
+from benchmarks.tables import markdown
+from benchmarks.toolchain import HEPHERD, WORK
+
+
+def _options(cores: int) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
+    parser.add_argument("--case", action="append", choices=CASES, help="repeatable; default: all")
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs of each contender")
+    parser.add_argument("--events", type=int, default=EVENTS, help="size of the grown input")
+    parser.add_argument("--cores", type=int, default=cores, help="default: all that are allowed")
+    options = parser.parse_args()
+    if options.repeats < 1 or options.events < 1000 or not 1 <= options.cores <= cores:
+        parser.error(f"expected at least 1 repeat and 1000 events, and from 1 to {cores} cores")
+    if not HEPHERD.exists():
+        parser.error(f"{HEPHERD} is missing: run 'make build'")
+    return options
+
+
+def main() -> int:
+    allowed = sorted(os.sched_getaffinity(0))
+    options = _options(len(allowed))
+    os.sched_setaffinity(0, allowed[: options.cores])  # every contender inherits it
+    adopt_orphans()
+    setting = Setting(options.events, options.cores)
+    conditions = describe_machine() | {
+        "Input": f"{options.events:,} events, in the page cache",
+        "Times": f"medians of {options.repeats}",
+    }
+    try:
+        results = {
+            name: race(CASES[name], setting, options.repeats) for name in options.case or CASES
+        }
+    except WrongOutputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    record = {"conditions": conditions, "cases": {name: asdict(results[name]) for name in results}}
+    (WORK / "results.json").write_text(json.dumps(record, indent=2) + "\n")
+    print(markdown(list(results.values()), conditions))
+    return (
+        0 if all(verdict.met for result in results.values() for verdict in result.verdicts) else 1
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

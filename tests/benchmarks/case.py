@@ -1,0 +1,62 @@
+"""What a row of the benchmark is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+type Command = Sequence[str | Path]
+# Stages run one after another; the commands of a stage run at the same time.
+type Stages = Sequence[Sequence[Command]]
+type Metric = Literal["wall_seconds", "peak_pss_bytes", "file_bytes"]
+
+HEPHERD = "hepherd"
+
+
+class WrongOutputError(Exception):
+    """A contender failed or wrote something other than what was asked, so its time is void."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One way to do a case's work. It runs in an empty folder, and leaves `output` there."""
+
+    name: str
+    stages: Stages
+    output: str
+    verify: Callable[[Path], None]
+    timed: bool = True  # False for a reference that is there for its file size
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on hepherd against `peer`: a speed-up for time, else hepherd's ÷ the peer's."""
+
+    metric: Metric
+    peer: str
+    bound: float
+
+    def ratio(self, ours: float, theirs: float) -> float:
+        return theirs / ours if self.metric == "wall_seconds" else ours / theirs
+
+    def is_met(self, ratio: float) -> bool:
+        match self.metric:
+            case "wall_seconds":
+                return ratio >= self.bound
+            case "peak_pss_bytes":
+                return ratio < self.bound
+            case "file_bytes":
+                return ratio <= self.bound
+
+
+@dataclass(frozen=True)
+class Setting:
+    events: int
+    cores: int
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    contenders: Callable[[Setting], list[Contender]]
+    targets: Sequence[Target]
