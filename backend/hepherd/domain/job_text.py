@@ -3,6 +3,7 @@
 from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
 from hepherd.domain.errors import BadJobError
@@ -13,14 +14,27 @@ MAX_JOB_FILE_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 1_000_000
 
+_TAG = "tag:yaml.org,2002:"
 _QUOTE = "put an expression or pattern in quotes if it has ': ' or starts with ! * & [ or {"
 
 
 class _Constructor(SafeConstructor):
-    """Leaves `2024-05-01` as the text it is."""
+    """Leaves `2024-05-01`, `=` and every key as the text it is."""
+
+    def flatten_mapping(self, node: MappingNode) -> None:
+        for key, _ in node.value:
+            if isinstance(key, ScalarNode) and key.tag != f"{_TAG}merge":
+                key.tag = f"{_TAG}str"
+        super().flatten_mapping(node)
+
+    def construct_text(self, node: ScalarNode) -> str:
+        """Joins the two escapes in which JSON writes a character beyond U+FFFF."""
+        text: str = self.construct_scalar(node)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+for _kind in ("str", "timestamp", "value"):
+    _Constructor.add_constructor(f"{_TAG}{_kind}", _Constructor.construct_text)
 
 
 def parse_job_text(text: bytes) -> JobSpec:
@@ -46,7 +60,8 @@ def parse_document(text: bytes) -> object:
     except ReaderError as error:
         problem = f"the job file is not UTF-8 text (position {error.position}): save it as UTF-8."
         raise BadJobError("bad_syntax", problem) from None
-    except (ValueError, TypeError) as error:  # a 5,000-digit number; a mapping used as a key
+    except (ValueError, TypeError, OverflowError, AssertionError) as error:
+        # A 5,000-digit number; a mapping used as a key; an escape past Unicode; `%YAML 1.3`.
         raise BadJobError("bad_syntax", f"not valid YAML: {error}.") from None
 
 
