@@ -1,0 +1,1 @@
+"""Black-box tests: through the `hepherd` command, with outputs read by uproot and ROOT."""

@@ -1,0 +1,28 @@
+"""Runs ROOT's own programs, from the toolchain that this Python belongs to."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+_TOOLS = Path(sys.prefix) / "bin"
+
+
+def run_program(name: str, *arguments: str | Path) -> str:
+    """What it printed. ROOT reports a damaged file only by message, so any message fails."""
+    result = subprocess.run(
+        [_TOOLS / name, *arguments],
+        env=os.environ | {"PATH": f"{_TOOLS}{os.pathsep}{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def run_macro(name: str, *paths: Path) -> str:
+    arguments = ", ".join(json.dumps(str(path)) for path in paths)
+    macro = Path(__file__).parent / "macros" / f"{name}.cpp"
+    return run_program("root", "-l", "-b", "-q", f"{macro}({arguments})")
