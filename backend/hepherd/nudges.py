@@ -26,6 +26,7 @@ class Nudges:
             task_ignore_result=True,
             task_publish_retry=False,
             worker_enable_remote_control=False,
+            worker_cancel_long_running_tasks_on_connection_loss=True,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5},
@@ -54,4 +55,9 @@ class Nudges:
             without_heartbeat=True,
             without_mingle=True,
         )
-        threading.Thread(target=worker.start, name="nudges", daemon=True).start()
+
+        def work() -> None:
+            self._celery.set_current()  # Celery finds a task through its thread's current app
+            worker.start()
+
+        threading.Thread(target=work, name="nudges", daemon=True).start()

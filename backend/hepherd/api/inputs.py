@@ -1,6 +1,6 @@
 """What routes take from a request.
 
-Bodies are read here and not by FastAPI, which would read one of any size before it asks who sent it.
+Bodies are read here, as FastAPI would read one of any size before it asks who sent it.
 """
 
 from collections.abc import Awaitable, Callable

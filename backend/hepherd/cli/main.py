@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from hepherd.cli import parts, remote, up
+from hepherd.cli.printable import printable
 from hepherd.domain.errors import BadJobError, HepherdError
 
 app = typer.Typer(
@@ -12,11 +14,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(remote.app)
+app.add_typer(up.app)
+app.add_typer(parts.app)
 
 
 def main() -> None:
     try:
         app(prog_name="hepherd")
     except HepherdError as error:
-        print(f"error: {error.message}", file=sys.stderr)
+        print(printable(f"error: {error.message}", keep="\n\t"), file=sys.stderr)
         sys.exit(2 if isinstance(error, BadJobError) else 1)

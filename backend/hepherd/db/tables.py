@@ -99,6 +99,7 @@ class JobRow(Row):
     node: Mapped[str | None] = mapped_column(ForeignKey("nodes.name"))
     events_done: Mapped[int] = mapped_column(server_default="0")
     events_total: Mapped[int | None]
+    refused: Mapped[bool] = mapped_column(server_default="false")
     error: Mapped[dict[str, Any] | None]
     report: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     submitted_at: Mapped[datetime]

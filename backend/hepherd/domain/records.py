@@ -32,6 +32,7 @@ class Job(BaseModel):
 class JobDetail(Job):
     spec: dict[str, Any] = Field(description="The job file, with its defaults filled in.")
     report: dict[str, Any] | None = Field(description="The content of report.json.")
+    refused: bool = Field(description="It failed before any event, as the job itself is wrong.")
 
 
 class OutputFile(BaseModel):

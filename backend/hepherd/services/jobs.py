@@ -136,4 +136,4 @@ def _summary(job: JobRow) -> Job:
 
 
 def _detail(job: JobRow) -> JobDetail:
-    return JobDetail(**dict(_summary(job)), spec=job.spec, report=job.report)
+    return JobDetail(**dict(_summary(job)), spec=job.spec, report=job.report, refused=job.refused)

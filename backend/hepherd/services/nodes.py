@@ -112,6 +112,7 @@ def _conclude(session: Session, job: JobRow, outcome: Finished) -> None:
     elif job.cancel_requested:
         lifecycle.finish(session, job, JobState.CANCELLED)
     else:
+        job.refused = outcome.status == "refused"
         lifecycle.finish(session, job, JobState.FAILED, outcome.error)
 
 

@@ -1,0 +1,63 @@
+"""`hepherd up`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hepherd.cli.options import Cores, DataRoots, Memory, Port, offered
+from hepherd.cli.printable import printable
+from hepherd.domain.sizes import format_size
+from hepherd.listener import DEFAULT_PORT
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Run the service")
+def up(
+    state: Annotated[Path, typer.Option(help="The folder for the database, outputs and logs.")],
+    port: Port = DEFAULT_PORT,
+    cores: Cores = None,
+    memory: Memory = None,
+    data: DataRoots = None,
+    submit: Annotated[
+        Path | None,
+        typer.Option(metavar="JOB", help="Submit this job, and let jobs read its inputs' folders."),
+    ] = None,
+) -> None:
+    """Run the whole service on this machine, until Ctrl-C."""
+    from hepherd.alarm import Alarm
+
+    alarm = Alarm()
+    alarm.stop_on_signals()
+
+    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.up.service import Settings, running_service
+    from hepherd.up.supervisor import StoppedError
+
+    spec = load_job(submit) if submit else None
+    input_folders = [Path(file).resolve().parent for file in expand_inputs(spec)] if spec else []
+    data_roots = list(dict.fromkeys([*(data or []), *input_folders]))
+    settings = Settings(state, port, *offered(cores, memory), data_roots)
+
+    _say(f"Starting hepherd in {state} ...")
+    with suppress(StoppedError), running_service(settings, alarm) as service:
+        job = service.client.submit(spec) if spec else None
+        _say(
+            f"Ready at {service.url}; Ctrl-C stops it.\n"
+            f"  Node        cores: {settings.cores}, memory: {format_size(settings.memory_bytes)}\n"
+            f"  Jobs read   {', '.join(map(str, data_roots)) or 'no files: add --data FOLDER'}\n"
+            f"  Prometheus  {service.prometheus_url} (query API only)\n"
+            f"  Commands    export HEPHERD_URL={service.url} HEPHERD_TOKEN={service.token}\n"
+        )
+        if job:
+            _say(f"Submitted {job.name} as job {job.id}.")
+        _say(f"Open {service.login_url(f'/jobs/{job.id}' if job else None)}")
+        service.supervisor.keep_running(_say)
+        _say("Stopping ...")
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):  # the service outlives a closed terminal or pipe
+        print(printable(text, keep="\n"), flush=True)

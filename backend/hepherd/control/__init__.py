@@ -1,0 +1,1 @@
+"""The control worker: places waiting jobs, and gives up on silent nodes."""

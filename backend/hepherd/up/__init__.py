@@ -1,0 +1,1 @@
+"""`hepherd up`: the whole service on one machine, from one folder."""

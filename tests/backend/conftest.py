@@ -1,0 +1,71 @@
+"""The API and the use cases in this process, on a real PostgreSQL and a real Redis."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from backend.cluster import TOKENS, Cluster
+from fastapi.testclient import TestClient
+from sqlalchemy import text
+
+from hepherd.alarm import Alarm
+from hepherd.api.app import create_app
+from hepherd.nudges import Nudges
+from hepherd.services.database import Database
+from hepherd.services.deployment import Deployment
+from hepherd.up import stores
+from hepherd.up.state import StateFolder
+from hepherd.up.supervisor import Supervisor
+
+
+@pytest.fixture(scope="session")
+def store_urls(tmp_path_factory: pytest.TempPathFactory) -> Iterator[tuple[str, str]]:
+    """PostgreSQL's and Redis's."""
+    state = StateFolder(tmp_path_factory.mktemp("stores"))
+    with Supervisor(state, Alarm()) as supervisor:
+        redis = stores.start_redis(supervisor, state)
+        yield stores.start_postgres(supervisor, state).url, redis.url
+
+
+@pytest.fixture
+def deployment(store_urls: tuple[str, str], tmp_path: Path) -> Iterator[Deployment]:
+    """Empty, with one data root that holds `a.root` and `b.root`."""
+    database = Database(store_urls[0])
+    database.migrate()
+    with database.transaction() as session:
+        session.execute(text("TRUNCATE jobs, nodes CASCADE"))
+    storage, root = tmp_path / "storage", tmp_path / "data"
+    storage.mkdir()
+    root.mkdir()
+    (root / "a.root").touch()
+    (root / "b.root").touch()
+    yield Deployment(database, Nudges(store_urls[1]), storage, (root,))
+    database.close()
+
+
+@pytest.fixture(scope="session")
+def client() -> Iterator[TestClient]:
+    app = create_app()
+    app.state.tokens = TOKENS
+    with TestClient(app, follow_redirects=False) as client:
+        yield client
+
+
+@pytest.fixture
+def browser(client: TestClient, deployment: Deployment) -> TestClient:
+    """Sends no token, and has no cookie yet."""
+    client.app.state.deployment = deployment
+    return TestClient(client.app, follow_redirects=False)
+
+
+@pytest.fixture
+def api(client: TestClient, deployment: Deployment) -> TestClient:
+    """Sends the users' token."""
+    client.app.state.deployment = deployment
+    client.headers["Authorization"] = f"Bearer {TOKENS.user}"
+    return client
+
+
+@pytest.fixture
+def cluster(api: TestClient, deployment: Deployment) -> Cluster:
+    return Cluster(api, deployment)
