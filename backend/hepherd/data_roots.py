@@ -32,3 +32,15 @@ def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> list[str]:
             raise BadJobError("outside_data_roots", problem, place)
 
     return expand_inputs(spec, guard)
+
+
+def roots_needed(spec: JobSpec) -> list[Path]:
+    """The fewest folders that let the job read its inputs, and search where its globs start."""
+    folders: dict[Path, None] = {}
+
+    def note(path: Path, _place: str) -> None:
+        real = Path(os.path.realpath(path))
+        folders[real if os.path.isdir(real) else real.parent] = None  # noqa: PTH112 - never raises
+
+    expand_inputs(spec, note)
+    return [folder for folder in folders if folders.keys().isdisjoint(folder.parents)]

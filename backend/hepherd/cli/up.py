@@ -32,13 +32,13 @@ def up(
     alarm = Alarm()
     alarm.stop_on_signals()
 
-    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.data_roots import roots_needed
+    from hepherd.jobfile import load_job
     from hepherd.up.service import Settings, running_service
     from hepherd.up.supervisor import StoppedError
 
     spec = load_job(submit) if submit else None
-    input_folders = [Path(file).resolve().parent for file in expand_inputs(spec)] if spec else []
-    data_roots = list(dict.fromkeys([*(data or []), *input_folders]))
+    data_roots = list(dict.fromkeys([*(data or []), *(roots_needed(spec) if spec else [])]))
     settings = Settings(state, port, *offered(cores, memory), data_roots)
 
     _say(f"Starting hepherd in {state} ...")
@@ -54,7 +54,13 @@ def up(
         if job:
             _say(f"Submitted {job.name} as job {job.id}.")
         _say(f"Open {service.login_url(f'/jobs/{job.id}' if job else None)}")
-        service.supervisor.keep_running(_say)
+        while not alarm.stopping:
+            for part in service.supervisor.revive():
+                _say(f"{part.program.name} ended; started it again. See {part.log}")
+            if job and (ending := service.ending_of(job.id)):
+                _say(ending)
+                job = None
+            alarm.sleep(1)
         _say("Stopping ...")
 
 

@@ -13,6 +13,7 @@ import httpx
 from hepherd.alarm import Alarm
 from hepherd.client.connection import Connection, UnreachableError
 from hepherd.client.service import ServiceClient
+from hepherd.domain.states import JobState
 from hepherd.listener import LOOPBACK, listen
 from hepherd.up import stores
 from hepherd.up.part import Program
@@ -38,11 +39,24 @@ class RunningService:
     token: str
     prometheus_url: str
     client: ServiceClient
+    glance: ServiceClient  # gives up soon, so that a dead API does not delay its own restart
     supervisor: Supervisor
 
     def login_url(self, page: str | None = None) -> str:
         query = {"token": self.token} | ({"next": page} if page else {})
         return f"{self.url}/login?{urlencode(query, safe='/')}"
+
+    def ending_of(self, job_id: str) -> str | None:
+        """A line that says how the job ended; None if it has not, or if the API is down."""
+        try:
+            job = self.glance.job(job_id)
+        except UnreachableError:
+            return None
+        if job.state is JobState.SUCCEEDED:
+            return f"Job {job.id} succeeded: 'hepherd get {job.id} --out DIR' fetches its files."
+        if job.error is not None:
+            return f"Job {job.id} failed: {job.error.message}"
+        return f"Job {job.id} was {job.state}." if job.terminal else None
 
 
 @contextmanager
@@ -98,11 +112,12 @@ def _start(
     node = supervisor.start(Program("node", node_command, broker))
 
     client = ServiceClient(Connection(url, state.secrets.token))
+    glance = ServiceClient(Connection(url, state.secrets.token, timeout_seconds=2))
     with httpx.Client(timeout=1, trust_env=False) as http:
         supervisor.wait_for(server, lambda: _answers(http, f"{url}/readyz"))
         supervisor.wait_for(prometheus.part, lambda: _answers(http, f"{prometheus.url}/-/ready"))
-    supervisor.wait_for(node, lambda: _has_joined(client, since=began))
-    return RunningService(url, state.secrets.token, prometheus.url, client, supervisor)
+    supervisor.wait_for(node, lambda: _has_joined(glance, since=began))
+    return RunningService(url, state.secrets.token, prometheus.url, client, glance, supervisor)
 
 
 def _answers(http: httpx.Client, url: str) -> bool:

@@ -22,6 +22,7 @@ class Supervisor:
         self._state = state
         self._alarm = alarm
         self._parts: list[Part] = []
+        self._deaths: defaultdict[Part, list[float]] = defaultdict(list)
 
     def __enter__(self) -> Self:
         return self
@@ -56,17 +57,13 @@ class Supervisor:
                 raise part.failure(f"was not ready after {_START_SECONDS} s")
             self._alarm.sleep(0.1)
 
-    def keep_running(self, say: Callable[[str], None]) -> None:
-        """Returns after a signal. Raises if a part keeps dying."""
-        deaths: defaultdict[Part, list[float]] = defaultdict(list)
-        while not self._alarm.stopping:
-            for part in self._parts:
-                if part.exit_code is None:
-                    continue
-                now = time.monotonic()
-                deaths[part] = [*(moment for moment in deaths[part] if now - moment < 60), now]
-                if len(deaths[part]) > _MAX_DEATHS_A_MINUTE:
-                    raise part.failure("keeps dying")
-                say(f"{part.program.name} ended; starting it again. See {part.log}")
-                part.start()
-            self._alarm.sleep(1)
+    def revive(self) -> list[Part]:
+        """Starts again the parts that have died, and returns them. Raises if one keeps dying."""
+        dead = [part for part in self._parts if part.exit_code is not None]
+        now = time.monotonic()
+        for part in dead:
+            self._deaths[part] = [*(then for then in self._deaths[part] if now - then < 60), now]
+            if len(self._deaths[part]) > _MAX_DEATHS_A_MINUTE:
+                raise part.failure("keeps dying")
+            part.start()
+        return dead
