@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.toolchain import HEPHERD, TOOLS, compiler, output_of
+from benchmarks.toolchain import TOOLS, compiler, output_of
+from hepherd import __version__
 
 
 def describe_machine() -> dict[str, str]:
@@ -19,5 +20,5 @@ def describe_machine() -> dict[str, str]:
         "Linux": platform.release(),
         "ROOT": output_of(TOOLS / "root-config", "--version"),
         "g++": output_of(compiler(), "-dumpfullversion"),
-        "hepherd": output_of(HEPHERD, "--version").removeprefix("hepherd "),
+        "hepherd": __version__,
     }
