@@ -15,6 +15,10 @@ from hepherd.domain.job_text import MAX_JOB_FILE_BYTES, parse_job_text
 type PathGuard = Callable[[Path, str], None]
 
 
+def _allow(_path: Path, _place: str) -> None:
+    pass
+
+
 def load_job(path: Path) -> JobSpec:
     """Reads a job file. Its paths come back absolute, and its name defaults to the file's."""
     try:
@@ -45,7 +49,7 @@ def _anchor(pattern: str, folder: Path) -> str:
     return str(Path(glob.escape(str(folder))) / path)
 
 
-def expand_inputs(spec: JobSpec, guard: PathGuard = lambda _path, _place: None) -> list[str]:
+def expand_inputs(spec: JobSpec, guard: PathGuard = _allow) -> list[str]:
     """The job's input files in order, each glob sorted. Its paths must be absolute."""
     files: list[str] = []
     for index, pattern in enumerate(spec.input.files or []):
@@ -71,11 +75,12 @@ def _expand(pattern: str, place: str, guard: PathGuard, room: int) -> list[str]:
     if len(matches) > room:
         raise BadJobError("too_large", "a job may read at most a million files.", place)
     for match in matches:
-        _check_file(Path(match), place, guard)
+        check_file(Path(match), place, guard)
     return matches
 
 
-def _check_file(path: Path, place: str, guard: PathGuard) -> None:
+def check_file(path: Path, place: str = "", guard: PathGuard = _allow) -> None:
+    """Refuses an absolute path that is not a file's."""
     guard(path, place)
     try:
         if path.is_dir():
@@ -87,7 +92,7 @@ def _check_file(path: Path, place: str, guard: PathGuard) -> None:
         raise BadJobError("bad_path", f"cannot reach '{path}': {error.strerror}.", place) from None
 
 
-def _nearest_file(path: Path, guard: PathGuard = lambda _path, _place: None) -> str:
+def _nearest_file(path: Path, guard: PathGuard = _allow) -> str:
     """Offers the nearest name for the first part of `path` that does not exist."""
     while not os.path.lexists(path.parent):
         path = path.parent

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hepherd.cli import parts, remote, up
+from hepherd.cli import local, parts, remote, up
 from hepherd.cli.printable import printable
 from hepherd.domain.errors import BadJobError, HepherdError
 
@@ -14,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(local.app)
 app.add_typer(remote.app)
 app.add_typer(up.app)
 app.add_typer(parts.app)

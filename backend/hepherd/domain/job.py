@@ -66,7 +66,7 @@ class JobSpec(Section):
     execution: Execution = Field(default_factory=Execution)
     resources: Resources = Field(default_factory=Resources)
 
-    def with_workers(self, workers: int) -> Self:
+    def with_workers(self, workers: int | Literal["auto"]) -> Self:
         execution = self.execution.model_copy(update={"workers": workers})
         return self.model_copy(update={"execution": execution})
 

@@ -2,12 +2,13 @@
 
 import re
 import reprlib
+from typing import Literal
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hepherd.domain.errors import BadJobError, did_you_mean
-from hepherd.domain.job import JobSpec
+from hepherd.domain.job import Execution, JobSpec
 from hepherd.domain.steps import HistogramStep
 
 _EXPECTED = {
@@ -27,6 +28,14 @@ def parse_spec(document: object) -> JobSpec:
         raise explain(error.errors(include_url=False)[0]) from None
     _check_outputs(spec)
     return spec
+
+
+def parse_workers(text: str, place: str) -> int | Literal["auto"]:
+    try:
+        return Execution.model_validate({"workers": text}).workers
+    except ValidationError as error:
+        fault = explain(error.errors(include_url=False)[0])
+        raise BadJobError(fault.code, fault.problem, place) from None
 
 
 def explain(error: ErrorDetails) -> BadJobError:

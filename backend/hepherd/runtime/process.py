@@ -27,7 +27,6 @@ class RuntimeProcess:
     ) -> None:
         if not installation.RUNTIME.exists():
             raise HepherdError("not_built", "the runtime is not built: run 'make build'.")
-        self._request = json.dumps(request).encode()
         reader, writer = os.pipe()
         self._telemetry = os.fdopen(reader, "rb")
         try:
@@ -40,6 +39,9 @@ class RuntimeProcess:
             )
         finally:
             os.close(writer)
+        assert self._process.stdin is not None
+        with suppress(BrokenPipeError), self._process.stdin as stdin:
+            stdin.write(json.dumps(request).encode())
 
     @classmethod
     def run(
@@ -64,14 +66,17 @@ class RuntimeProcess:
         """Asks the job to stop; it ends as `interrupted`."""
         self._process.terminate()
 
+    def send_signal(self, number: int) -> None:
+        self._process.send_signal(number)
+
+    def wait(self) -> Finished:
+        return next(message for message in self.messages() if isinstance(message, Finished))
+
     def kill(self) -> None:
         self._process.kill()
 
     def messages(self) -> Iterator[Sample | Finished]:
         """Yields samples as they come, then exactly one `Finished`, once the process has exited."""
-        assert self._process.stdin is not None
-        with suppress(BrokenPipeError), self._process.stdin as stdin:
-            stdin.write(self._request)
         adapter: TypeAdapter[Sample | Finished] = TypeAdapter(Message)
         finished = None
         with self._telemetry as lines:

@@ -1,0 +1,102 @@
+"""The commands that need no server: run, check and inspect."""
+
+import json
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hepherd.domain.errors import BadJobError, HepherdError
+
+if TYPE_CHECKING:
+    from hepherd.domain.telemetry import Finished
+    from hepherd.runtime.process import RuntimeProcess
+
+app = typer.Typer()
+
+JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="A job file, in YAML or JSON.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+
+
+@app.command()
+def run(
+    job: JobFile,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the job's outputs.")],
+    workers: Annotated[
+        str | None, typer.Option(metavar="N", help="Overrides execution.workers; 0 is serial.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a job on this machine."""
+    from hepherd.domain.validation import parse_workers
+    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.runtime.process import RuntimeProcess
+
+    spec = load_job(job)
+    if workers is not None:
+        spec = spec.with_workers(parse_workers(workers, "--workers"))
+    runtime = _stop_with_us(RuntimeProcess.run(spec, expand_inputs(spec), out))
+
+    # The runtime is already starting while the terminal's library loads.
+    from hepherd.cli import local_views
+
+    finished = local_views.show_progress(runtime.messages())
+    if finished.result is not None and as_json:
+        _print_json(finished.result)
+    elif finished.status == "succeeded":
+        local_views.print_summary(_answer(finished), out)
+    _answer(finished)
+
+
+@app.command()
+def check(job: JobFile, as_json: AsJson = False) -> None:
+    """Validate a job, open its inputs and compile its expressions; process nothing."""
+    from hepherd.cli import local_views
+    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.runtime.process import RuntimeProcess
+
+    spec = load_job(job)
+    plan = _answer(_stop_with_us(RuntimeProcess.check(spec, expand_inputs(spec))).wait())
+    if as_json:
+        _print_json(plan)
+    else:
+        local_views.print_plan(plan, job)
+
+
+@app.command()
+def inspect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A data file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show a file's format, trees, entries, and columns with their types."""
+    from hepherd.cli import local_views
+    from hepherd.jobfile import check_file
+    from hepherd.runtime.process import RuntimeProcess
+
+    check_file(file.absolute())
+    finished = RuntimeProcess.inspect(file).wait()
+    if finished.error is not None and finished.error.code == "not_a_root_file":
+        raise BadJobError(finished.error.code, finished.error.message)
+    if as_json:
+        _print_json(_answer(finished))
+    else:
+        local_views.print_file(_answer(finished))
+
+
+def _stop_with_us(runtime: "RuntimeProcess") -> "RuntimeProcess":
+    """Hands a request to stop on to the runtime, and stays to hear how it ended."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: runtime.send_signal(received))
+    return runtime
+
+
+def _answer(finished: "Finished") -> dict[str, Any]:
+    if finished.error is not None:
+        kind = BadJobError if finished.status == "refused" else HepherdError
+        raise kind(finished.error.code, finished.error.message)
+    return finished.result or {}
+
+
+def _print_json(answer: dict[str, Any]) -> None:
+    print(json.dumps(answer, indent=2))

@@ -1,0 +1,127 @@
+"""Shows a local job, and a file's content, in a terminal. Users' text is never markup."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from hepherd.cli.printable import printable
+from hepherd.cli.tables import print_table
+from hepherd.domain.sizes import format_size
+from hepherd.domain.telemetry import Finished, Sample
+
+# A log gets a line of progress this often, in place of a bar.
+_LOG_SECONDS = 30
+
+
+def show_progress(messages: Iterable[Sample | Finished]) -> Finished:
+    console = Console(stderr=True)
+    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"))
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("initialising", total=None)
+        first = None
+        logged = 0.0
+        for message in messages:
+            if isinstance(message, Finished):
+                return message
+            first = first or message
+            state = _describe(message, first)
+            bar.update(
+                task, description=state, completed=message.events_done, total=message.events_total
+            )
+            if not console.is_terminal and message.elapsed_seconds >= logged + _LOG_SECONDS:
+                logged = message.elapsed_seconds
+                print(state, file=sys.stderr)
+    raise AssertionError("a runtime's messages end with Finished")
+
+
+def _describe(sample: Sample, first: Sample) -> str:
+    seconds = sample.elapsed_seconds - first.elapsed_seconds
+    rate = f", {(sample.events_done - first.events_done) / seconds:,.0f}/s" if seconds else ""
+    events = f"{sample.events_done:,} of {sample.events_total:,} events"
+    return f"{events}{rate}, {format_size(sample.pss_bytes)}"
+
+
+def print_summary(report: dict[str, Any], folder: Path) -> None:
+    read = report["events"]["read"]
+    seconds = report["time"]["wall_seconds"]
+    print(
+        f"{printable(report['name'])}: {_count(read, 'event')} in {seconds:.1f} s "
+        f"({read / seconds:,.0f}/s) on {_count(len(report['workers']), 'worker')}; "
+        f"peak memory {format_size(report['memory']['peak_pss_bytes'])}\n"
+    )
+    if report["cutflow"]:
+        rows = [("(read)", f"{read:,}", "", "")]
+        before = read
+        for cut in report["cutflow"]:
+            passed = cut["passed"]
+            name = " ".join(cut["name"].split())
+            rows.append((name, f"{passed:,}", _share(passed, before), _share(passed, read)))
+            before = passed
+        print_table(["CUT", "PASSED", "OF LAST", "OF ALL"], rows, sys.stdout, numbers_from=1)
+        print()
+    outputs = [
+        (str(folder / file["path"]), _count(file["events"], "event"), format_size(file["bytes"]))
+        for stream in report["streams"].values()
+        for file in stream["files"]
+    ]
+    if file := report.get("histograms"):
+        content = _count(len(file["names"]), "histogram")
+        outputs.append((str(folder / file["path"]), content, format_size(file["bytes"])))
+    outputs.append((str(folder / "report.json"), "", ""))
+    print_table(["OUTPUT", "CONTENT", "SIZE"], outputs, sys.stdout, numbers_from=1)
+    _print_warnings(report["warnings"])
+
+
+def print_plan(plan: dict[str, Any], job: Path) -> None:
+    source = f" in '{plan['tree']}' of {_count(plan['files'], 'file')}" if plan["files"] else ""
+    print(printable(f"{job} is valid: {_count(plan['events'], 'event')}{source}."))
+    print(f"  {_count(plan['steps'], 'step')}, {_count(plan['histograms'], 'histogram')}")
+    for name, stream in plan["streams"].items():
+        print(f"  stream {name}: {_count(stream['columns'], 'column')}")
+    _print_warnings(plan["warnings"])
+
+
+def print_file(file: dict[str, Any]) -> None:
+    kind = "ROOT file with TTrees" if file["format"] == "ttree" else "ROOT file with no TTree"
+    print(printable(f"{file['path']}: {kind}, {format_size(file['bytes'])}"))
+    for tree in file["trees"]:
+        columns = tree["columns"]
+        counts = f"{tree['entries']:,} entries, {_count(len(columns), 'column')}"
+        print(f"\n{printable(tree['name'])}: {counts}, {_count(tree['clusters'], 'cluster')}")
+        rows = [
+            (
+                column["name"],
+                column["type"] + ("" if column["supported"] else " (not supported)"),
+                format_size(column["bytes"]),
+            )
+            for column in columns
+        ]
+        print_table(["COLUMN", "TYPE", "SIZE"], rows, sys.stdout, numbers_from=2)
+    if file["objects"]:
+        print()
+        others = [(other["name"], other["class"]) for other in file["objects"]]
+        print_table(["OBJECT", "CLASS"], others, sys.stdout)
+
+
+def _print_warnings(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(printable(f"warning: {warning}"), file=sys.stderr)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if whole else ""

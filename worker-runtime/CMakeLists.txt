@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.28)
+project(hepherd-runtime LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(HEPHERD_RUNTIME_DIR "${PROJECT_BINARY_DIR}" CACHE PATH "Where hepherd-runtime is put")
+
+# The libraries are those of the environment that the compiler belongs to.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH toolchain_bin)
+cmake_path(GET toolchain_bin PARENT_PATH toolchain)
+list(PREPEND CMAKE_PREFIX_PATH "${toolchain}")
+
+find_package(ROOT 6.38 CONFIG REQUIRED COMPONENTS Hist Tree ROOTVecOps)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(libdeflate CONFIG REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+
+# Fused multiply-add would make results depend on the processor.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
+
+# One library a folder, so that a dependency against the layers fails to link.
+function(hepherd_layer name folder)
+  file(GLOB sources CONFIGURE_DEPENDS "src/${folder}/*.cpp")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC include src)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+hepherd_layer(core core nlohmann_json::nlohmann_json)
+hepherd_layer(process process core rt)
+hepherd_layer(io_empty io/empty core)
+hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
+              libdeflate::libdeflate_shared zstd::libzstd_shared)
+hepherd_layer(steps steps core ROOT::Core ROOT::ROOTVecOps)
+hepherd_layer(engine engine core process steps)
+
+# The runtime carries the headers that expressions are compiled against.
+set(prelude_headers include/hepherd/random.h src/steps/call.h src/steps/prelude.h)
+set(prelude "")
+foreach(header IN LISTS prelude_headers)
+  file(READ "${header}" text)
+  string(REGEX REPLACE "#pragma once|#include \"[^\n]*" "" text "${text}")
+  string(APPEND prelude "${text}")
+endforeach()
+file(CONFIGURE OUTPUT generated/prelude.inc CONTENT "R\"prelude(@prelude@)prelude\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prelude_headers})
+target_include_directories(steps PRIVATE "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(steps PRIVATE HEPHERD_TOOLCHAIN="${toolchain}")
+
+file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.cpp)
+add_executable(hepherd-runtime ${app_sources})
+target_link_libraries(hepherd-runtime PRIVATE engine io_empty io_root CLI11::CLI11)
+set_target_properties(hepherd-runtime PROPERTIES
+  ENABLE_EXPORTS ON  # compiled expressions call back into the runtime
+  RUNTIME_OUTPUT_DIRECTORY "${HEPHERD_RUNTIME_DIR}")
+# RPATH, unlike RUNPATH, wins over the LD_LIBRARY_PATH of an experiment's own ROOT.
+target_link_options(hepherd-runtime PRIVATE LINKER:--disable-new-dtags)
+
+include(CTest)
+file(GLOB test_sources CONFIGURE_DEPENDS tests/*.cpp)
+if(BUILD_TESTING AND test_sources)
+  find_package(GTest CONFIG REQUIRED)
+  include(GoogleTest)
+  add_executable(runtime-tests ${test_sources})
+  target_link_libraries(runtime-tests PRIVATE engine GTest::gtest_main)
+  gtest_discover_tests(runtime-tests DISCOVERY_MODE PRE_TEST)
+endif()

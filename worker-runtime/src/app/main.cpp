@@ -1,0 +1,64 @@
+// hepherd-runtime is started by the `hepherd` command and by nodes; see `protocol/README.md`.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <iostream>
+#include <iterator>
+#include <nlohmann/json.hpp>
+
+#include "app/known_formats.h"
+#include "engine/supervisor.h"
+#include "io/root/inspect.h"
+#include "process/family.h"
+#include "steps/interpreter.h"
+
+namespace hepherd {
+namespace {
+
+Job read_job() { return parse_request({std::istreambuf_iterator<char>(std::cin), {}}); }
+
+int run_command(int argc, char** argv) {
+  int descriptor = STDOUT_FILENO;
+  std::string path;
+  CLI::App app("The runtime behind `hepherd`. It reads its request from standard input.");
+  app.add_option("--telemetry-fd", descriptor, "Where telemetry goes");
+  auto* run = app.add_subcommand("run", "Run a job");
+  run->add_option("--out", path, "The job's folder")->required();
+  auto* check = app.add_subcommand("check", "Initialise a job and process nothing");
+  app.add_subcommand("inspect", "Describe a file")->add_option("file", path)->required();
+  app.require_subcommand(1);
+  CLI11_PARSE(app, argc, argv);
+
+  keep_command_line(argc, argv);
+  configure_interpreter();
+  if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  const Telemetry telemetry(descriptor);
+  const KnownFormats formats;
+  try {
+    const Json result = *run     ? run_job(read_job(), formats, path, telemetry)
+                        : *check ? check_job(read_job(), formats, telemetry)
+                                 : inspect_root_file(path);
+    telemetry.finish(result);
+    return result.contains("error") ? 1 : 0;
+  } catch (const Refusal& refusal) {
+    telemetry.finish(refusal);
+    return 2;
+  } catch (const Error& error) {
+    telemetry.finish(error);
+  } catch (const std::exception& fault) {
+    telemetry.finish(Error("internal_error", std::string("a fault in hepherd: ") + fault.what()));
+  }
+  return 1;
+}
+
+}  // namespace
+}  // namespace hepherd
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  const int code = hepherd::run_command(argc, argv);
+  std::fflush(nullptr);
+  ::_exit(code);  // ROOT's clean-up takes long and has nothing to save
+}

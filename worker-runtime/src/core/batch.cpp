@@ -1,0 +1,158 @@
+#include "core/batch.h"
+
+#include <format>
+#include <limits>
+#include <stdexcept>
+
+#include "core/bytes.h"
+#include "core/clock.h"
+#include "core/error.h"
+
+namespace hepherd {
+namespace {
+
+constexpr std::uint64_t max_units = std::numeric_limits<std::int32_t>::max();
+
+}  // namespace
+
+Batch::Batch(Source& source, const Columns& columns)
+    : source_(source),
+      columns_(columns),
+      input_columns_(source.columns().size()),
+      data_(columns.size()) {}
+
+Batch::~Batch() { reset({}); }
+
+void Batch::reset(Range range) {
+  for (const ColumnId id : ready_) {
+    Data& data = data_[id];
+    for (const std::size_t row : data.objects) {
+      columns_[id].destroy_object(data.values.data() + row * columns_[id].object_bytes);
+    }
+    data.objects.clear();
+    data.offsets.clear();
+    data.ready = false;
+  }
+  ready_.clear();
+  range_ = range;
+  grown_bytes_ = 0;
+  read_seconds_ = 0;
+}
+
+void Batch::truncate(std::uint32_t rows) { range_.end = range_.begin + rows; }
+
+std::byte* Batch::values(ColumnId id) {
+  if (!data_[id].ready) prepare(id);
+  return data_[id].values.data();
+}
+
+Offsets Batch::offsets(ColumnId counter) {
+  const Data& data = data_[counter];
+  if (!data.ready) prepare(counter);
+  if (data.offsets.empty()) sum_counts(counter);
+  return Offsets(data.offsets).first(std::min<std::size_t>(data.offsets.size(), range_.size() + 1));
+}
+
+const std::byte* Batch::stored(ColumnId id) {
+  if (!is_input(id)) return values(id);
+  return data_[id].ready ? data_[id].stored.data() : read(id).data();
+}
+
+Bytes Batch::read(ColumnId id) {
+  const auto counter = columns_[id].counter;
+  const Offsets expected = counter ? offsets(*counter) : Offsets{};
+  const double start = now();
+  const Bytes bytes = source_.read(id, range_, expected);
+  read_seconds_ += now() - start;
+  return bytes;
+}
+
+void Batch::prepare(ColumnId id) {
+  const Column& column = columns_[id];
+  Data& data = data_[id];
+  data.values.clear();
+  if (is_input(id)) {
+    const Bytes bytes = read(id);
+    data.stored.clear();
+    data.stored.append(bytes);
+    const bool swap = column.byte_order != std::endian::native;
+    copy_swapped(bytes, swap ? size_of(column.type) : 1, data.values.extend(bytes.size()));
+  } else if (!column.counter) {
+    data.values.resize(range_.size() * column.unit_bytes());
+  } else if (column.sets_counter) {
+    values(*column.counter);
+    data_[*column.counter].offsets.assign(1, 0);
+    data.values.resize(0);
+  } else {
+    const Data& counter = data_[*column.counter];
+    offsets(*column.counter);
+    data.values.resize(counter.offsets.back() * column.unit_bytes());
+  }
+  data.ready = true;
+  ready_.push_back(id);
+}
+
+void Batch::sum_counts(ColumnId counter) {
+  Data& data = data_[counter];
+  data.offsets.resize(range_.size() + 1);
+  visit_type(columns_[counter].type, [&]<class T>(T) {
+    const T* counts = data.values.as<T>();
+    std::uint64_t total = 0;
+    for (std::size_t row = 0; row < range_.size(); ++row) {
+      const auto count = static_cast<std::uint64_t>(+counts[row]);
+      total += count;
+      if (count > max_units || total > max_units) {
+        data.offsets.clear();
+        throw Error("corrupt_input",
+                    std::format("the counter '{}' is {} at entry {}, which no array can have.",
+                                columns_[counter].name, +counts[row], range_.begin + row));
+      }
+      data.offsets[row + 1] = static_cast<std::uint32_t>(total);
+    }
+  });
+}
+
+std::byte* Batch::make_room(ColumnId id, std::uint32_t row, std::size_t length) {
+  const Column& column = columns_[id];
+  Buffer& buffer = data_[id].values;
+  if (column.counter && column.sets_counter) {
+    filled_to(id, row);
+    Data& counter = data_[*column.counter];
+    if (counter.offsets.back() + length > max_units) {
+      throw std::length_error(std::format("an array of {} values is too long", length));
+    }
+    counter.values.as<std::int32_t>()[row] = static_cast<std::int32_t>(length);
+    counter.offsets.push_back(counter.offsets.back() + static_cast<std::uint32_t>(length));
+    grown_bytes_ += length * column.unit_bytes();
+    return buffer.extend(length * column.unit_bytes());
+  }
+  std::size_t first = row;
+  std::size_t units = 1;
+  if (column.counter) {
+    const auto& starts = data_[*column.counter].offsets;
+    first = starts[row];
+    units = starts[row + 1] - first;
+  }
+  if (length != units * column.values_per_unit()) {
+    throw std::length_error(
+        std::format("'{}' has {} values in this event, and its replacement has {}", column.name,
+                    units * column.values_per_unit(), length));
+  }
+  if (const std::size_t end = (first + units) * column.unit_bytes(); end > buffer.size()) {
+    buffer.resize(end);  // its counter belongs to a defined array, and has grown since
+  }
+  return buffer.data() + first * column.unit_bytes();
+}
+
+void Batch::filled_to(ColumnId id, std::uint32_t end) {
+  const Column& column = columns_[id];
+  if (!column.counter || !column.sets_counter) return;
+  auto& starts = data_[*column.counter].offsets;
+  starts.resize(std::size_t{end} + 1, starts.back());
+}
+
+void Batch::own_objects(ColumnId id, std::span<const std::uint32_t> rows) {
+  data_[id].objects.insert(data_[id].objects.end(), rows.begin(), rows.end());
+}
+
+}  // namespace hepherd

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/buffer.h"
+#include "core/column.h"
+#include "core/source.h"
+
+namespace hepherd {
+
+/// Positions in a batch, ascending.
+using Rows = std::vector<std::uint32_t>;
+
+/// The columns of one range. Those of the input are read and decoded when first asked for; the
+/// rest are filled by steps, in ascending rows, and hold nothing useful in rows that were cut.
+class Batch {
+ public:
+  /// `columns` begins with the source's own. Both must outlive the batch.
+  Batch(Source& source, const Columns& columns);
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch();
+
+  void reset(Range range);
+  /// Drops the rows from `rows` on, which no step has seen.
+  void truncate(std::uint32_t rows);
+  Range range() const { return range_; }
+  const Column& column(ColumnId id) const { return columns_[id]; }
+
+  /// Values in the machine's byte order.
+  std::byte* values(ColumnId id);
+  Offsets offsets(ColumnId counter);
+  /// Bytes in the column's own order, undecoded. They last until the next call on this batch.
+  const std::byte* stored(ColumnId id);
+
+  /// Room for one row of a defined array. Throws if its length is not free and is not `length`.
+  std::byte* make_room(ColumnId id, std::uint32_t row, std::size_t length);
+  /// Says that a defined column is filled for all rows before `end` that will ever be.
+  void filled_to(ColumnId id, std::uint32_t end);
+  /// Makes the batch destroy the objects that a step built in these rows.
+  void own_objects(ColumnId id, std::span<const std::uint32_t> rows);
+
+  /// Bytes in arrays whose length the steps chose.
+  std::size_t grown_bytes() const { return grown_bytes_; }
+  double read_seconds() const { return read_seconds_; }
+
+ private:
+  struct Data {
+    bool ready = false;
+    Buffer values;
+    Buffer stored;
+    std::vector<std::uint32_t> offsets;  // counters only
+    Rows objects;
+  };
+
+  bool is_input(ColumnId id) const { return id < input_columns_; }
+  Bytes read(ColumnId id);
+  void prepare(ColumnId id);
+  void sum_counts(ColumnId counter);
+
+  Source& source_;
+  const Columns& columns_;
+  std::size_t input_columns_;
+  std::vector<Data> data_;
+  std::vector<ColumnId> ready_;
+  Range range_;
+  std::size_t grown_bytes_ = 0;
+  double read_seconds_ = 0;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hepherd {
+
+/// A sentence, with a space before it, that offers the nearest name; empty if none is near.
+std::string did_you_mean(const std::string& name, const std::vector<std::string>& known);
+
+/// Whether `name` is `pattern`, or matches it as a glob.
+bool matches(const std::string& pattern, const std::string& name);
+
+/// The first few names, quoted, with commas between them.
+std::string list_names(const std::vector<std::string>& names);
+
+}  // namespace hepherd

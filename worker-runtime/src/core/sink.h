@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "core/buffer.h"
+#include "core/piece.h"
+
+namespace hepherd {
+
+/// How far one output file has got. Its bytes up to here never change until it is finished, and a
+/// sink keeps no state of its own, so a new writer can go on from any `Part` that an old one gave.
+struct Part {
+  std::uint64_t events = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t index_bytes = 0;
+  /// Of the appended blocks.
+  std::uint32_t adler32 = 1;
+};
+
+struct PartPaths {
+  std::string data;
+  /// What the sink must remember about the blocks in `data`.
+  std::string index;
+  /// The name that the file will have in the end.
+  std::string final_name;
+};
+
+/// A complete file.
+struct OutputFile {
+  std::string path{};
+  std::uint64_t events = 0;
+  std::uint64_t bytes = 0;
+  std::uint32_t adler32 = 1;
+};
+
+/// The file format of one stream.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// Encodes and compresses columns `first` to `last` of a cluster into `block`. Any process may.
+  virtual void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) = 0;
+  /// Appends one cluster: blocks that cover all its columns, in order. Doing it twice does no harm.
+  virtual Part append(const PartPaths& paths, Part part,
+                      std::span<const std::span<std::byte>> blocks) = 0;
+  /// Makes `paths.data` a complete file, durably. Doing it twice does no harm.
+  virtual OutputFile finish(const PartPaths& paths, Part part) = 0;
+};
+
+}  // namespace hepherd

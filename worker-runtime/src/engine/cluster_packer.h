@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/piece.h"
+#include "engine/leases.h"
+
+namespace hepherd {
+
+/// A slice of a piece, and the lease that keeps the piece.
+struct HeldSlice {
+  Lease lease;
+  PieceSlice slice;
+};
+using HeldSlices = std::vector<HeldSlice>;
+
+struct ClusterLimits {
+  /// Uncompressed. A cluster ends with the entry that takes it to this size.
+  std::uint64_t bytes = std::uint64_t{32} << 20;
+  std::uint32_t entries = 250'000;
+};
+
+/// Cuts a stream's entries into clusters. Where it cuts depends on the entries alone, not on the
+/// pieces that they came in; and it copies nothing.
+class ClusterPacker {
+ public:
+  /// `layout` must outlive the packer.
+  ClusterPacker(const PieceLayout& layout, ClusterLimits limits);
+
+  /// Takes the stream's next entries, and returns the clusters that they complete.
+  std::vector<HeldSlices> add(HeldSlice held);
+  /// Ends the open cluster, which may be empty.
+  HeldSlices flush();
+
+  const HeldSlices& open() const { return open_; }
+  /// The arena that the open cluster holds.
+  std::uint64_t held_bytes() const { return held_bytes_; }
+
+ private:
+  const PieceLayout& layout_;
+  ClusterLimits limits_;
+  HeldSlices open_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t held_bytes_ = 0;
+  std::uint32_t entries_ = 0;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,201 @@
+#include "engine/coordinator.h"
+
+#include <algorithm>
+#include <format>
+
+namespace hepherd {
+namespace {
+
+constexpr std::uint64_t backlog_budget = std::uint64_t{64} << 20;
+constexpr std::uint64_t budget_per_worker = std::uint64_t{16} << 20;
+
+/// Trying again must end somewhere. A crash of our own is unlikely to pass; kills may.
+void check_losses(int losses, const Loss& loss, const std::string& what) {
+  if (losses < (loss.own_fault ? 3 : 30)) return;
+  const char* hint = loss.own_fault ? "See the logs." : "Is the job short of memory?";
+  throw Error(loss.own_fault ? "process_crashed" : "process_killed",
+              std::format("{} processes in a row were lost while {}, the last by {}. {}", losses,
+                          what, loss.cause, hint));
+}
+
+}  // namespace
+
+Coordinator::Coordinator(const Job& job, const Plan& plan, Leases& leases, Books& books,
+                         std::size_t workers)
+    : job_(job),
+      plan_(plan),
+      leases_(leases),
+      books_(books),
+      workers_(workers),
+      ledger_({books.next_entry(), plan.entries.end}, job.execution.round_robin ? workers : 0),
+      sizer_(plan, workers),
+      seats_(workers + plan.streams.size()) {}
+
+bool Coordinator::busy(std::size_t seat) const {
+  return !std::holds_alternative<std::monostate>(seats_[seat].task);
+}
+
+bool Coordinator::done() const {
+  const auto finished = [](const StreamFlow& stream) { return !stream.files().empty(); };
+  return books_.complete() && std::ranges::all_of(books_.streams(), finished) &&
+         (plan_.histogram_sums == 0 || histogram_file_);
+}
+
+std::optional<Message> Coordinator::assign(std::size_t seat) {
+  if (seat >= workers_) {
+    const std::size_t stream = seat - workers_;
+    if (auto task = books_.streams()[stream].next_write()) {
+      seats_[seat].task = Writing{};
+      return task;
+    }
+    return job_.execution.compress_in_writer ? assign_seal(seats_[seat], stream) : std::nullopt;
+  }
+  // Sealing comes first, as it frees memory.
+  for (std::size_t i = 0; i < plan_.streams.size() && !job_.execution.compress_in_writer; ++i) {
+    if (auto task = assign_seal(seats_[seat], i)) return task;
+  }
+  return books_.complete() ? assign_histograms(seats_[seat]) : assign_range(seat);
+}
+
+std::optional<Message> Coordinator::assign_seal(Seat& seat, std::size_t stream) {
+  auto next = books_.streams()[stream].next_seal();
+  if (!next) return std::nullopt;
+  seat.task = Sealing{stream, next->first};
+  return std::move(next->second);
+}
+
+std::optional<Message> Coordinator::assign_range(std::size_t worker) {
+  const auto claim = ledger_.offer(worker, [&](Range open) { return sizer_.cut(open); });
+  if (!claim) return std::nullopt;
+  const std::uint64_t expected =
+      sizer_.expected_bytes(claim->range) + books_.tally().stored_bytes();
+  if (!has_credit(claim->range, expected)) return std::nullopt;
+  ledger_.take(*claim);
+  promised_bytes_ += expected;
+  seats_[worker].task = Processing{*claim, expected};
+  return message::ProcessRange{claim->range};
+}
+
+std::optional<Message> Coordinator::assign_histograms(Seat& seat) {
+  if (plan_.histogram_sums == 0 || histograms_given_out_) return std::nullopt;
+  const Bytes sums = std::as_bytes(std::span(books_.tally().sums));
+  seat.leases = {leases_.take(sums.size())};
+  std::ranges::copy(sums, leases_.view(seat.leases[0]).begin());
+  seat.task = SavingHistograms{};
+  histograms_given_out_ = true;
+  return message::WriteHistograms{*seat.leases[0]};
+}
+
+std::uint64_t Coordinator::credit_budget(std::uint64_t range_bytes) const {
+  return backlog_budget + workers_ * std::max(budget_per_worker, range_bytes);
+}
+
+bool Coordinator::has_credit(Range range, std::uint64_t expected_bytes) const {
+  std::uint64_t open = 0;
+  std::uint64_t backlog = 0;
+  for (const StreamFlow& stream : books_.streams()) {
+    open += stream.open_bytes();
+    backlog += stream.backlog_bytes();
+  }
+  // Later ranges may fill the budget while they wait for the oldest, so it only waits for writers.
+  if (range.begin == books_.next_entry() && backlog == 0) return true;
+  return leases_.leased_bytes() + promised_bytes_ + expected_bytes <=
+         open + credit_budget(expected_bytes);
+}
+
+std::vector<Extent> Coordinator::grant(std::size_t seat, const std::vector<std::uint64_t>& sizes) {
+  if (auto* processing = std::get_if<Processing>(&seats_[seat].task)) {
+    promised_bytes_ -= std::exchange(processing->expected_bytes, 0);
+  }
+  std::vector<Extent> extents;
+  extents.reserve(sizes.size());
+  for (const std::uint64_t size : sizes) {
+    extents.push_back(*seats_[seat].leases.emplace_back(leases_.take(size)));
+  }
+  return extents;
+}
+
+void Coordinator::on_reply(std::size_t seat, const Message& reply) {
+  const auto task = std::exchange(seats_[seat].task, {});
+  const auto leases = std::exchange(seats_[seat].leases, {});
+  seats_[seat].losses = 0;
+  if (const auto* failed = std::get_if<message::Failed>(&reply)) {
+    throw Error(failed->code, failed->problem);
+  }
+  if (const auto* processing = std::get_if<Processing>(&task)) {
+    promised_bytes_ -= processing->expected_bytes;
+    const Claim& claim = processing->claim;
+    if (const auto* damage = std::get_if<message::Unreadable>(&reply)) {
+      Range lost{std::max(damage->entries.begin, claim.range.begin),
+                 std::min(damage->entries.end, claim.range.end)};
+      if (lost.empty()) lost = claim.range;  // the counts that lead up to it are damaged
+      give_back_around(seat, claim, lost);
+      books_.enter(lost, {.fault = Fault{lost, "", damage->problem}});
+    } else {
+      range_done(seat, claim, std::get<message::RangeDone>(reply), leases);
+    }
+  } else if (const auto* sealing = std::get_if<Sealing>(&task)) {
+    books_.streams()[sealing->stream].sealed(sealing->ticket, leases.at(0));
+  } else if (std::holds_alternative<SavingHistograms>(task)) {
+    histogram_file_ = std::get<message::Finished>(reply).files.at(0);
+  } else if (const auto* appended = std::get_if<message::Appended>(&reply)) {
+    books_.streams().at(seat - workers_).appended(appended->part);
+  } else {
+    books_.streams().at(seat - workers_).finished(std::get<message::Finished>(reply).files);
+  }
+}
+
+void Coordinator::range_done(std::size_t worker, const Claim& claim, const message::RangeDone& done,
+                             const std::vector<Lease>& leases) {
+  const Range range{claim.range.begin, done.end};
+  give_back_around(worker, claim, range);
+  RangeResult result{.tally = leases.at(0)};
+  std::uint64_t bytes = 0;
+  for (std::size_t stream = 0; stream < done.kept.size(); ++stream) {
+    const Lease& piece = leases.at(stream + 1);
+    const std::uint32_t entries = done.kept[stream];
+    result.pieces.push_back({piece, {leases_.view(piece).data(), entries, 0, entries}});
+    bytes += piece->size;
+  }
+  if (!claim.alone) sizer_.observe(range.size(), done.step_seconds, done.io_seconds, bytes);
+  seats_[worker].events += range.size();
+  books_.enter(range, std::move(result));
+}
+
+void Coordinator::on_loss(std::size_t seat, const Loss& loss) {
+  const auto task = std::exchange(seats_[seat].task, {});
+  seats_[seat].leases.clear();
+  if (const auto* processing = std::get_if<Processing>(&task)) {
+    promised_bytes_ -= processing->expected_bytes;
+    return range_lost(seat, processing->claim, loss);
+  }
+  if (const auto* sealing = std::get_if<Sealing>(&task)) {
+    books_.streams()[sealing->stream].seal_lost(sealing->ticket);
+  }
+  if (std::holds_alternative<SavingHistograms>(task)) histograms_given_out_ = false;
+  if (std::holds_alternative<std::monostate>(task)) return;
+  check_losses(++seats_[seat].losses, loss, "writing the output");
+}
+
+void Coordinator::range_lost(std::size_t worker, Claim claim, const Loss& loss) {
+  if (loss.own_fault && loss.step && claim.range.contains(loss.entry)) {
+    const Range event{loss.entry, loss.entry + 1};
+    give_back_around(worker, claim, event);
+    if (claim.alone) {
+      books_.enter(event, {.fault = Fault{event, plan_.step_places.at(*loss.step), loss.cause}});
+    } else {
+      ledger_.give_back(worker, {.range = event, .alone = true});
+    }
+    return;
+  }
+  check_losses(++claim.losses, loss,
+               std::format("processing entries {} to {}", claim.range.begin, claim.range.end - 1));
+  ledger_.give_back(worker, claim);
+}
+
+void Coordinator::give_back_around(std::size_t worker, const Claim& claim, Range part) {
+  ledger_.give_back(worker, {{claim.range.begin, part.begin}});
+  ledger_.give_back(worker, {{part.end, claim.range.end}});
+}
+
+}  // namespace hepherd

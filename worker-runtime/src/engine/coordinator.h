@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/books.h"
+#include "engine/loss.h"
+#include "engine/messages.h"
+#include "engine/range_ledger.h"
+#include "engine/range_sizer.h"
+
+namespace hepherd {
+
+/// Decides who does what next. Replies and losses go in, and tasks come out; it has no process,
+/// file or clock. A seat is a place for one process: first the workers, then one writer for each
+/// stream.
+class Coordinator {
+ public:
+  /// All references must outlive the coordinator.
+  Coordinator(const Job& job, const Plan& plan, Leases& leases, Books& books, std::size_t workers);
+
+  std::size_t seats() const { return seats_.size(); }
+  bool busy(std::size_t seat) const;
+  /// A task for a seat that has none, if there is one.
+  std::optional<Message> assign(std::size_t seat);
+  std::vector<Extent> grant(std::size_t seat, const std::vector<std::uint64_t>& sizes);
+  /// These two end the seat's task, and throw an `Error` if the job cannot go on.
+  void on_reply(std::size_t seat, const Message& reply);
+  void on_loss(std::size_t seat, const Loss& loss);
+
+  bool done() const;
+  std::uint64_t events_of(std::size_t worker) const { return seats_[worker].events; }
+  const std::optional<OutputFile>& histogram_file() const { return histogram_file_; }
+  /// The bytes that may be in flight, beside each stream's open cluster.
+  std::uint64_t credit_budget(std::uint64_t range_bytes) const;
+
+ private:
+  struct Processing {
+    Claim claim;
+    std::uint64_t expected_bytes = 0;
+  };
+  struct Sealing {
+    std::size_t stream = 0;
+    StreamFlow::Ticket ticket;
+  };
+  struct Writing {};
+  struct SavingHistograms {};
+  struct Seat {
+    std::variant<std::monostate, Processing, Sealing, Writing, SavingHistograms> task;
+    std::vector<Lease> leases;
+    std::uint64_t events = 0;
+    /// Since it last finished a task.
+    int losses = 0;
+  };
+
+  std::optional<Message> assign_seal(Seat& seat, std::size_t stream);
+  std::optional<Message> assign_range(std::size_t worker);
+  std::optional<Message> assign_histograms(Seat& seat);
+  bool has_credit(Range range, std::uint64_t expected_bytes) const;
+  void range_done(std::size_t worker, const Claim& claim, const message::RangeDone& done,
+                  const std::vector<Lease>& leases);
+  void range_lost(std::size_t worker, Claim claim, const Loss& loss);
+  /// Gives back all of a claim but `part`.
+  void give_back_around(std::size_t worker, const Claim& claim, Range part);
+
+  const Job& job_;
+  const Plan& plan_;
+  Leases& leases_;
+  Books& books_;
+  std::size_t workers_;
+  RangeLedger ledger_;
+  RangeSizer sizer_;
+  std::vector<Seat> seats_;
+  /// Expected of ranges that have not asked for their room yet.
+  std::uint64_t promised_bytes_ = 0;
+  bool histograms_given_out_ = false;
+  std::optional<OutputFile> histogram_file_;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/coordinator.h"
+#include "engine/executor.h"
+#include "process/stop_requests.h"
+
+namespace hepherd {
+
+/// The processes that do a job's tasks.
+class Crew {
+ public:
+  struct Member {
+    /// 0 while the seat is empty.
+    pid_t pid = 0;
+    /// Of those who had the seat before.
+    double earlier_cpu_seconds = 0;
+    int restarts = 0;
+  };
+
+  virtual ~Crew() = default;
+
+  /// Initialises the job. Gives nothing if it was asked to stop first.
+  virtual std::optional<Plan> prepare() = 0;
+  /// Gives out tasks and takes what comes of them. Returns after some progress, a request to stop,
+  /// or about `seconds`.
+  virtual void advance(Coordinator& coordinator, double seconds) = 0;
+  /// Every process but the supervisor, unless it does the work itself. The workers come first.
+  virtual std::vector<Member> members() const = 0;
+  /// Ends every process.
+  virtual void dismiss() = 0;
+};
+
+/// A template, and workers and writers forked from it.
+std::unique_ptr<Crew> make_forked_crew(const Setting& setting, std::size_t workers,
+                                       StopRequests& stop);
+/// `workers: 0`: the supervisor does every task itself, and so dies of any crash.
+std::unique_ptr<Crew> make_serial_crew(const Setting& setting);
+
+}  // namespace hepherd

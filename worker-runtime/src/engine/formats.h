@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/job.h"
+#include "core/sink.h"
+#include "core/source.h"
+
+namespace hepherd {
+
+/// How the engine, which knows no file format, gets its inputs and outputs.
+class Formats {
+ public:
+  virtual ~Formats() = default;
+
+  virtual std::unique_ptr<Source> open_source(const Input& input) const = 0;
+  virtual std::unique_ptr<Sink> make_sink(const Stream& stream, const Columns& columns,
+                                          const Source& source) const = 0;
+  virtual OutputFile write_histograms(const PartPaths& paths,
+                                      const std::vector<Histogram>& histograms,
+                                      std::span<const double> sums) const = 0;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,80 @@
+#include "engine/messages.h"
+
+#include <nlohmann/json.hpp>
+
+namespace hepherd {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_ends, bytes_per_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entries, segments, tree_path, streams, filter_names,
+                                   step_places, histogram_sums, warnings)
+
+namespace message {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, seat, name, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, plan)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, pid)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unreadable, entries, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, piece, entries, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SealColumns, stream, first, last, slices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AppendCluster, stream, number, part, blocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Appended, part)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FinishStream, stream, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WriteHistograms, sums)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finished, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocate, sizes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Granted, extents)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failed, code, problem, refused)
+
+}  // namespace message
+
+namespace {
+
+template <std::size_t index = 0>
+Message decode_kind(std::size_t kind, const nlohmann::json& body) {
+  using Kind = std::variant_alternative_t<index, Message>;
+  if constexpr (index + 1 < std::variant_size_v<Message>) {
+    if (kind != index) return decode_kind<index + 1>(kind, body);
+  }
+  if constexpr (std::is_empty_v<Kind>) {
+    return Kind{};
+  } else {
+    return body.get<Kind>();
+  }
+}
+
+}  // namespace
+
+std::string encode(const Message& message) {
+  nlohmann::json body;
+  std::visit(
+      [&]<class Kind>(const Kind& content) {
+        if constexpr (!std::is_empty_v<Kind>) body = content;
+      },
+      message);
+  std::string bytes(1, static_cast<char>(message.index()));
+  nlohmann::json::to_msgpack(body, bytes);
+  return bytes;
+}
+
+Message decode(const std::string& bytes) {
+  return decode_kind(static_cast<unsigned char>(bytes.at(0)),
+                     nlohmann::json::from_msgpack(bytes.begin() + 1, bytes.end()));
+}
+
+message::Failed as_message(const Error& error) {
+  return {error.code(), error.what(), dynamic_cast<const Refusal*>(&error) != nullptr};
+}
+
+void rethrow(const message::Failed& failed) {
+  if (failed.refused) throw Refusal(failed.code, "", failed.problem);
+  throw Error(failed.code, failed.problem);
+}
+
+}  // namespace hepherd

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/crew.h"
+#include "process/usage.h"
+
+namespace hepherd {
+
+/// What a job's processes use, now and at their peak.
+class Monitor {
+ public:
+  struct Worker {
+    std::uint64_t events = 0;
+    double cpu_seconds = 0;
+    Memory memory;
+    std::uint64_t peak_private_bytes = 0;
+    std::uint64_t peak_shared_bytes = 0;
+    int restarts = 0;
+  };
+
+  explicit Monitor(std::size_t workers) : workers_(workers) {}
+
+  void measure(const Crew& crew, const Coordinator& coordinator, const Arena& arena);
+
+  const std::vector<Worker>& workers() const { return workers_; }
+  /// Summed PSS, and the hand-over memory that no living process has mapped.
+  std::uint64_t pss_bytes() const { return pss_bytes_; }
+  std::uint64_t peak_pss_bytes() const { return peak_pss_bytes_; }
+  double cpu_seconds() const { return cpu_seconds_; }
+  int worker_restarts() const;
+
+ private:
+  std::vector<Worker> workers_;
+  std::uint64_t pss_bytes_ = 0;
+  std::uint64_t peak_pss_bytes_ = 0;
+  double cpu_seconds_ = 0;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <format>
+#include <string>
+
+#include "core/sink.h"
+
+namespace hepherd {
+
+/// Where things are in a job's folder. All that is unfinished is under `work`.
+struct OutputPaths {
+  std::string folder;
+
+  std::string file(const std::string& name) const { return folder + "/" + name; }
+  std::string report() const { return file("report.json"); }
+  std::string logs() const { return file("logs"); }
+  std::string log(const std::string& name) const { return logs() + "/" + name + ".log"; }
+  std::string work() const { return file(".work"); }
+  std::string scratch() const { return work() + "/scratch"; }
+
+  /// File `number` of a stream that has `count`.
+  PartPaths part(const std::string& stream, std::size_t number, std::size_t count) const {
+    const auto stem = std::format("{}/{}.{}", work(), stream, number);
+    return {stem + ".data", stem + ".index",
+            count == 1 ? stream + ".root" : std::format("{}.{}.root", stream, number)};
+  }
+  PartPaths histograms() const { return part("histograms", 0, 1); }
+};
+
+}  // namespace hepherd

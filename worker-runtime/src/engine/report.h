@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/books.h"
+#include "engine/monitor.h"
+#include "engine/telemetry.h"
+
+namespace hepherd {
+
+/// The code of the error that a job has when it was asked to stop.
+inline constexpr const char* interrupted_code = "interrupted";
+
+/// What a run came to. One that failed as it initialised has no plan, books or monitor.
+struct RunRecord {
+  const Job& job;
+  const Plan* plan = nullptr;
+  const Books* books = nullptr;
+  const Monitor* monitor = nullptr;
+  std::optional<OutputFile> histogram_file{};
+  std::optional<Error> error{};
+  double initialise_seconds = 0;
+  double wall_seconds = 0;
+};
+
+/// The content of `report.json`; `protocol/report.schema.json` describes it.
+Json make_report(const RunRecord& run);
+
+/// The answer of `hepherd check`.
+Json describe_plan(const Job& job, const Plan& plan);
+
+}  // namespace hepherd

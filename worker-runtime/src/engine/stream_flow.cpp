@@ -1,0 +1,113 @@
+#include "engine/stream_flow.h"
+
+#include <algorithm>
+
+namespace hepherd {
+namespace {
+
+// The uncompressed bytes in one sealing task.
+constexpr std::uint64_t least_block_bytes = std::uint64_t{64} << 10;
+constexpr std::uint64_t most_block_bytes = std::uint64_t{1} << 20;
+
+}  // namespace
+
+StreamFlow::StreamFlow(std::size_t stream, PieceLayout layout, ClusterLimits limits,
+                       std::size_t sealers)
+    : stream_(stream), layout_(std::move(layout)), packer_(layout_, limits), sealers_(sealers) {}
+
+void StreamFlow::add(HeldSlice held) {
+  events_ += held.slice.end - held.slice.begin;
+  for (HeldSlices& cluster : packer_.add(std::move(held))) enqueue(std::move(cluster));
+}
+
+void StreamFlow::close() {
+  if (!packer_.open().empty()) enqueue(packer_.flush());
+  closed_ = true;
+}
+
+void StreamFlow::enqueue(HeldSlices slices) {
+  // The units of each offset table, and last the entries.
+  std::vector<std::uint64_t> units(layout_.tables() + 1);
+  Cluster cluster;
+  for (const auto& [lease, slice] : slices) {
+    for (std::size_t i = 0; i < layout_.tables(); ++i) {
+      units[i] += slice.table(i)[slice.end] - slice.table(i)[slice.begin];
+    }
+    units.back() += slice.end - slice.begin;
+    cluster.bytes += slice.data_bytes(layout_);
+  }
+  const std::uint64_t block_bytes =
+      std::clamp(cluster.bytes / (4 * sealers_), least_block_bytes, most_block_bytes);
+  const auto& fields = layout_.fields();
+  std::uint64_t bytes = block_bytes;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (bytes >= block_bytes) {
+      cluster.blocks.push_back({.first = i});
+      bytes = 0;
+    }
+    cluster.blocks.back().last = i + 1;
+    const int table = fields[i].counted_by;
+    bytes += fields[i].unit_bytes * (table < 0 ? units.back() : units[std::size_t(table)]);
+    if (table >= 0) bytes += sizeof(std::uint32_t) * units.back();
+  }
+  cluster.slices = std::move(slices);
+  backlog_bytes_ += cluster.bytes;
+  queue_.push_back(std::move(cluster));
+}
+
+std::optional<std::pair<StreamFlow::Ticket, message::SealColumns>> StreamFlow::next_seal() {
+  for (std::size_t i = 0; i < queue_.size(); ++i) {
+    auto& blocks = queue_[i].blocks;
+    const auto block = std::ranges::find(blocks, false, &Block::given_out);
+    if (block == blocks.end()) continue;
+    block->given_out = true;
+    message::SealColumns task{stream_, block->first, block->last, {}};
+    for (const auto& [lease, slice] : queue_[i].slices) {
+      task.slices.push_back({*lease, slice.entries, slice.begin, slice.end});
+    }
+    const Ticket ticket{appended_clusters_ + i, static_cast<std::size_t>(block - blocks.begin())};
+    return std::pair(ticket, std::move(task));
+  }
+  return std::nullopt;
+}
+
+void StreamFlow::sealed(Ticket ticket, Lease block) {
+  cluster_of(ticket).bytes += block->size;
+  backlog_bytes_ += block->size;
+  cluster_of(ticket).blocks[ticket.block].sealed = std::move(block);
+}
+
+void StreamFlow::seal_lost(Ticket ticket) {
+  cluster_of(ticket).blocks[ticket.block].given_out = false;
+}
+
+std::optional<Message> StreamFlow::next_write() {
+  if (queue_.empty()) {
+    if (closed_ && files_.empty()) return message::FinishStream{stream_, parts_};
+    return std::nullopt;
+  }
+  message::AppendCluster task{stream_, parts_.size() - 1, parts_.back(), {}};
+  for (const Block& block : queue_.front().blocks) {
+    if (!block.sealed) return std::nullopt;
+    task.blocks.push_back(*block.sealed);
+  }
+  return task;
+}
+
+void StreamFlow::appended(Part part) {
+  parts_.back() = part;
+  backlog_bytes_ -= queue_.front().bytes;
+  queue_.pop_front();
+  ++appended_clusters_;
+}
+
+std::uint64_t StreamFlow::written_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const OutputFile& file : files_) bytes += file.bytes;
+  if (files_.empty()) {
+    for (const Part& part : parts_) bytes += part.bytes;
+  }
+  return bytes;
+}
+
+}  // namespace hepherd

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "engine/cluster_packer.h"
+#include "engine/messages.h"
+
+namespace hepherd {
+
+/// One stream's way from pieces to a finished file: pack into clusters, seal them, append them.
+/// Several workers seal one cluster, a run of columns each. Everything is kept until it has been
+/// appended, so a task that was lost can simply be given out again.
+class StreamFlow {
+ public:
+  /// Names a `SealColumns` that was given out.
+  struct Ticket {
+    std::size_t cluster = 0;
+    std::size_t block = 0;
+  };
+
+  StreamFlow(std::size_t stream, PieceLayout layout, ClusterLimits limits, std::size_t sealers);
+  StreamFlow(const StreamFlow&) = delete;
+  StreamFlow& operator=(const StreamFlow&) = delete;
+
+  void add(HeldSlice held);
+  /// No more entries will come.
+  void close();
+
+  std::optional<std::pair<Ticket, message::SealColumns>> next_seal();
+  void sealed(Ticket ticket, Lease block);
+  void seal_lost(Ticket ticket);
+
+  /// An `AppendCluster` or the `FinishStream`: the same one until it is answered.
+  std::optional<Message> next_write();
+  void appended(Part part);
+  void finished(std::vector<OutputFile> files) { files_ = std::move(files); }
+
+  /// Empty until the stream is finished.
+  const std::vector<OutputFile>& files() const { return files_; }
+  std::uint64_t events() const { return events_; }
+  std::uint64_t written_bytes() const;
+  std::uint64_t open_bytes() const { return packer_.held_bytes(); }
+  /// In clusters that are complete but not yet appended.
+  std::uint64_t backlog_bytes() const { return backlog_bytes_; }
+
+ private:
+  struct Block {
+    std::size_t first = 0;
+    std::size_t last = 0;
+    bool given_out = false;
+    Lease sealed = nullptr;
+  };
+  struct Cluster {
+    HeldSlices slices;
+    std::vector<Block> blocks;
+    std::uint64_t bytes = 0;
+  };
+
+  void enqueue(HeldSlices slices);
+  Cluster& cluster_of(Ticket ticket) { return queue_.at(ticket.cluster - appended_clusters_); }
+
+  std::size_t stream_;
+  PieceLayout layout_;
+  ClusterPacker packer_;
+  std::size_t sealers_;
+  std::deque<Cluster> queue_;
+  std::size_t appended_clusters_ = 0;
+  std::vector<Part> parts_{Part{}};
+  std::vector<OutputFile> files_;
+  std::uint64_t events_ = 0;
+  std::uint64_t backlog_bytes_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,73 @@
+#include "engine/telemetry.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+
+namespace hepherd {
+namespace {
+
+constexpr int protocol_version = 1;
+
+}  // namespace
+
+std::string to_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& books,
+                       const Monitor& monitor) const {
+  Json workers = Json::array();
+  for (const auto& worker : monitor.workers()) {
+    workers.push_back({{"worker", workers.size()},
+                       {"events", worker.events},
+                       {"cpu_seconds", worker.cpu_seconds},
+                       {"private_bytes", worker.memory.private_bytes},
+                       {"shared_bytes", worker.memory.shared_bytes},
+                       {"pss_bytes", worker.memory.pss_bytes}});
+  }
+  std::uint64_t written_bytes = 0;
+  std::uint64_t backlog_bytes = 0;
+  for (const StreamFlow& stream : books.streams()) {
+    written_bytes += stream.written_bytes();
+    backlog_bytes += stream.backlog_bytes();
+  }
+  send({{"version", protocol_version},
+        {"type", "sample"},
+        {"elapsed_seconds", elapsed_seconds},
+        {"events_done", books.next_entry() - plan.entries.begin},
+        {"events_total", plan.entries.size()},
+        {"pss_bytes", monitor.pss_bytes()},
+        {"writer_bytes", written_bytes},
+        {"writer_backlog_bytes", backlog_bytes},
+        {"worker_restarts", monitor.worker_restarts()},
+        {"workers", workers}});
+}
+
+void Telemetry::finish(const Json& result) const {
+  send({{"version", protocol_version},
+        {"type", "finished"},
+        {"status", result.value("status", "succeeded")},
+        {"error", result.value("error", Json())},
+        {"result", result}});
+}
+
+void Telemetry::finish(const Error& error) const {
+  send({{"version", protocol_version},
+        {"type", "finished"},
+        {"status", dynamic_cast<const Refusal*>(&error) != nullptr ? "refused" : "failed"},
+        {"error", {{"code", error.code()}, {"message", error.what()}}},
+        {"result", nullptr}});
+}
+
+void Telemetry::send(const Json& line) const {
+  const std::string text = to_text(line) + "\n";
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto sent = TEMP_FAILURE_RETRY(::write(descriptor_, rest.data(), rest.size()));
+    if (sent < 0) return;
+    rest.remove_prefix(static_cast<std::size_t>(sent));
+  }
+}
+
+}  // namespace hepherd

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "core/error.h"
+#include "engine/books.h"
+#include "engine/monitor.h"
+
+namespace hepherd {
+
+using Json = nlohmann::ordered_json;
+
+/// JSON text. Bytes that are not UTF-8, as in an old file's titles, become U+FFFD.
+std::string to_text(const Json& json, int indent = -1);
+
+/// Writes the lines of `protocol/telemetry.schema.json`. Nothing fails if nobody reads them.
+class Telemetry {
+ public:
+  explicit Telemetry(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor() const { return descriptor_; }
+  void sample(double elapsed_seconds, const Plan& plan, const Books& books,
+              const Monitor& monitor) const;
+  /// The last line. `result` may be a report, which has the status and the error.
+  void finish(const Json& result) const;
+  void finish(const Error& error) const;
+
+ private:
+  void send(const Json& line) const;
+
+  int descriptor_;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/piece.h"
+#include "io/root/tree_sink.h"
+
+namespace hepherd {
+
+/// Makes a cluster's column into a basket, byte for byte as it will lie in the file.
+class BasketSealer {
+ public:
+  /// `layout` must outlive the sealer.
+  explicit BasketSealer(const TreeLayout& layout);
+
+  /// Appends the reader's next column, which is `column`, to `block`.
+  BasketRecord seal(ClusterReader& cluster, std::size_t column, Buffer& block);
+  /// Tells a sealed basket where in its file it is.
+  static void place(std::byte* basket, std::uint64_t position);
+
+ private:
+  const TreeLayout& layout_;
+  std::vector<PieceLayout::Field> fields_;
+  std::string tree_name_;
+  std::uint32_t date_;
+  Buffer raw_;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,129 @@
+#include "io/root/codec.h"
+
+#include <Compression.h>
+#include <RZip.h>
+#include <libdeflate.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "io/root/messages.h"
+
+namespace hepherd {
+namespace {
+
+using Algorithm = ROOT::RCompressionSetting::EAlgorithm;
+
+// A chunk starts with two letters for its codec, a version, and its two sizes in 3 bytes each.
+constexpr std::size_t header_bytes = 9;
+constexpr std::size_t max_chunk_bytes = 0xffffff;
+
+Algorithm::EValues algorithm_of(Codec codec) {
+  switch (codec) {
+    case Codec::lzma:
+      return Algorithm::kLZMA;
+    case Codec::lz4:
+      return Algorithm::kLZ4;
+    case Codec::zstd:
+      return Algorithm::kZSTD;
+    default:
+      return Algorithm::kZLIB;
+  }
+}
+
+std::size_t load_size(const std::byte* from) {
+  return std::size_t(from[0]) | std::size_t(from[1]) << 8 | std::size_t(from[2]) << 16;
+}
+
+/// ROOT builds a new zstd context for every chunk; this one is kept.
+std::size_t zstd_chunk(int level, Bytes raw, std::span<std::byte> room) {
+  static const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                            ZSTD_freeCCtx);
+  const std::size_t size =  // ROOT's levels are half of zstd's
+      ZSTD_compressCCtx(context.get(), room.data() + header_bytes, room.size() - header_bytes,
+                        raw.data(), raw.size(), 2 * level);
+  if (ZSTD_isError(size) || size > max_chunk_bytes) return 0;
+  const std::size_t length = raw.size();
+  std::memcpy(room.data(), "ZS\1", 3);
+  std::memcpy(room.data() + 3, &size, 3);
+  std::memcpy(room.data() + 6, &length, 3);
+  return header_bytes + size;
+}
+
+/// Returns 0 if the chunk does not fit.
+std::size_t compress_chunk(Compression compression, Bytes raw, std::span<std::byte> room) {
+  if (compression.codec == Codec::none || room.size() <= 2 * header_bytes) return 0;
+  if (compression.codec == Codec::zstd) return zstd_chunk(compression.level, raw, room);
+  const RootMessages quiet;
+  int raw_size = static_cast<int>(raw.size());
+  int room_size = static_cast<int>(std::min(room.size(), max_chunk_bytes));
+  int size = 0;
+  R__zipMultipleAlgorithm(
+      compression.level, &raw_size, reinterpret_cast<char*>(const_cast<std::byte*>(raw.data())),
+      &room_size, reinterpret_cast<char*>(room.data()), &size, algorithm_of(compression.codec));
+  return static_cast<std::size_t>(size);
+}
+
+bool decompress_chunk(Bytes chunk, std::span<std::byte> raw) {
+  const Bytes body = chunk.subspan(header_bytes);
+  if (std::memcmp(chunk.data(), "ZS", 2) == 0) {
+    static const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                              ZSTD_freeDCtx);
+    return ZSTD_decompressDCtx(context.get(), raw.data(), raw.size(), body.data(), body.size()) ==
+           raw.size();
+  }
+  if (std::memcmp(chunk.data(), "ZL", 2) == 0) {
+    static const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+        context(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    return libdeflate_zlib_decompress(context.get(), body.data(), body.size(), raw.data(),
+                                      raw.size(), nullptr) == LIBDEFLATE_SUCCESS;
+  }
+  int chunk_size = static_cast<int>(chunk.size());
+  int raw_size = static_cast<int>(raw.size());
+  int size = 0;
+  R__unzip(&chunk_size, reinterpret_cast<unsigned char*>(const_cast<std::byte*>(chunk.data())),
+           &raw_size, reinterpret_cast<unsigned char*>(raw.data()), &size);
+  return size == raw_size;
+}
+
+}  // namespace
+
+int compression_setting(Compression compression) {
+  if (compression.codec == Codec::none) return 0;
+  return ROOT::CompressionSettings(algorithm_of(compression.codec), compression.level);
+}
+
+void compress(Compression compression, Bytes raw, Buffer& out) {
+  // Some of ROOT's codecs write a header's length past the room that they are given.
+  const std::size_t start = out.size();
+  const std::span room(out.extend(raw.size() + 2 * header_bytes), raw.size());
+  std::size_t used = 0;
+  for (Bytes rest = raw; !rest.empty();) {
+    const Bytes chunk = rest.first(std::min(rest.size(), max_chunk_bytes));
+    const std::size_t size = compress_chunk(compression, chunk, room.subspan(used));
+    used += size;
+    if (size == 0 || used >= raw.size()) {
+      std::ranges::copy(raw, room.begin());
+      used = raw.size();
+      break;
+    }
+    rest = rest.subspan(chunk.size());
+  }
+  out.resize(start + used);
+}
+
+bool decompress(Bytes payload, std::span<std::byte> raw) {
+  while (!raw.empty()) {
+    if (payload.size() < header_bytes) return false;
+    const std::size_t chunk_size = header_bytes + load_size(payload.data() + 3);
+    const std::size_t raw_size = load_size(payload.data() + 6);
+    if (chunk_size > payload.size() || raw_size > raw.size() || raw_size == 0) return false;
+    if (!decompress_chunk(payload.first(chunk_size), raw.first(raw_size))) return false;
+    payload = payload.subspan(chunk_size);
+    raw = raw.subspan(raw_size);
+  }
+  return true;
+}
+
+}  // namespace hepherd

@@ -1,0 +1,126 @@
+#include "io/root/input_file.h"
+
+#include <TFile.h>
+#include <TKey.h>
+#include <TTree.h>
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <set>
+#include <string_view>
+
+#include "core/error.h"
+#include "core/names.h"
+#include "io/root/big_endian.h"
+
+namespace hepherd {
+namespace {
+
+Error unclosed(const std::string& path) {
+  return {"unclosed_input",
+          std::format("'{}' was never closed: what wrote it crashed or is still running, so it may "
+                      "lack events.",
+                      path)};
+}
+
+/// ROOT would "recover" a cut or unclosed file, and give fewer events with only a warning.
+void check_whole(const File& file) {
+  std::array<std::byte, 64> bytes{};
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (!file.try_read(0, bytes) || !text.starts_with("root")) {
+    throw Error("not_a_root_file", std::format("'{}' is {}.", file.path(),
+                                               file.size() == 0 ? "empty" : "not a ROOT file"));
+  }
+  const bool wide = load_big<std::uint32_t>(&bytes[4]) >= 1'000'000;
+  const auto field = [&](std::size_t number) -> std::uint64_t {
+    return wide ? load_big<std::uint64_t>(&bytes[12 + 8 * number])
+                : load_big<std::uint32_t>(&bytes[12 + 4 * number]);
+  };
+  const std::uint64_t end = field(0);
+  const std::uint64_t free_list = field(1);
+  if (end > file.size()) {
+    throw Error("truncated_input", std::format("'{}' is truncated: it has {} of its {} bytes. Copy "
+                                               "it again.",
+                                               file.path(), file.size(), end));
+  }
+  if (free_list == 0) throw unclosed(file.path());
+  // A live basket past the end was written after the header last was.
+  if (file.try_read(end, bytes) && load_big<std::uint32_t>(&bytes[0]) < (1U << 31) &&
+      text.find("\7TBasket") != std::string_view::npos) {
+    throw unclosed(file.path());
+  }
+}
+
+void list_objects(TDirectory& directory, const std::string& prefix,
+                  std::vector<InputFile::Object>& objects) {
+  std::set<std::string> seen;
+  for (const auto* key : TRangeDynCast<TKey>(directory.GetListOfKeys())) {
+    if (!seen.insert(key->GetName()).second) continue;
+    const std::string type = key->GetClassName();
+    if (type == "TDirectoryFile" || type == "TDirectory") {
+      if (TDirectory* inner = directory.GetDirectory(key->GetName())) {
+        list_objects(*inner, prefix + key->GetName() + "/", objects);
+      }
+    } else {
+      const bool is_tree = type == "TTree" || type == "TNtuple" || type == "TNtupleD";
+      objects.push_back({prefix + key->GetName(), type, is_tree});
+    }
+  }
+}
+
+}  // namespace
+
+std::string root_path(const File& file) {
+  return std::format("/proc/self/fd/{}", file.descriptor());
+}
+
+InputFile::InputFile(const File& file) : path_(file.path()) {
+  check_whole(file);
+  const TDirectory::TContext keep_current_directory;
+  root_ = std::make_unique<TFile>(root_path(file).c_str(), "READ");
+  if (root_->TestBit(TFile::kRecovered)) throw unclosed(path_);
+  if (root_->IsZombie()) {
+    throw Error("corrupt_input", std::format("'{}' is corrupt: ROOT cannot open it.", path_));
+  }
+  list_objects(*root_, "", objects_);
+}
+
+InputFile::~InputFile() = default;
+
+std::string InputFile::choose_tree(const std::optional<std::string>& wanted) const {
+  std::vector<std::string> trees;
+  for (const Object& object : objects_) {
+    if (object.is_tree) trees.push_back(object.path);
+  }
+  if (!wanted && trees.size() == 1) return trees.front();
+  std::string name = wanted.value_or("Events");
+  name.erase(0, name.find_first_not_of('/'));
+  if (std::ranges::count(trees, name) != 0) return name;
+
+  const auto same = std::ranges::find(objects_, name, &Object::path);
+  std::string problem;
+  if (same != objects_.end()) {
+    problem = std::format("'{}' in '{}' is a {}, not a TTree.", name, path_, same->class_name);
+  } else if (trees.empty()) {
+    problem = std::format("'{}' has no tree{}.", path_, wanted ? " '" + name + "'" : "");
+  } else if (!wanted) {
+    problem = std::format("'{}' has several trees: name one of {}.", path_, list_names(trees));
+  } else {
+    const auto advice = did_you_mean(name, trees);
+    problem = std::format("'{}' has no tree '{}'.{}", path_, name,
+                          advice.empty() ? " It has " + list_names(trees) + "." : advice);
+  }
+  throw Refusal("missing_tree", "input.tree", problem);
+}
+
+TTree& InputFile::tree(const std::string& path) const {
+  auto* tree = root_->Get<TTree>(path.c_str());
+  if (tree == nullptr) {
+    throw Error("corrupt_input",
+                std::format("'{}' is corrupt: its tree '{}' cannot be read.", path_, path));
+  }
+  return *tree;
+}
+
+}  // namespace hepherd

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+#include "io/root/messages.h"
+
+class TFile;
+class TTree;
+
+namespace hepherd {
+
+/// The name to give ROOT for an open file. ROOT reads `?`, `#` and `$` in a real path as syntax.
+std::string root_path(const File& file);
+
+/// A whole, properly closed ROOT file, open for reading.
+class InputFile {
+ public:
+  struct Object {
+    /// With its directories.
+    std::string path;
+    std::string class_name;
+    bool is_tree = false;
+  };
+
+  /// Throws an `Error` that says what is wrong with the file.
+  explicit InputFile(const File& file);
+  ~InputFile();
+
+  TFile& root() const { return *root_; }
+  /// The last cycle of everything but directories, at any depth.
+  const std::vector<Object>& objects() const { return objects_; }
+  /// `wanted` if the file has it; with none wanted, the only tree, or else `Events`.
+  std::string choose_tree(const std::optional<std::string>& wanted) const;
+  TTree& tree(const std::string& path) const;
+
+ private:
+  std::string path_;
+  RootMessages messages_;
+  std::unique_ptr<TFile> root_;
+  std::vector<Object> objects_;
+};
+
+}  // namespace hepherd

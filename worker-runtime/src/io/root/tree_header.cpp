@@ -1,0 +1,160 @@
+#include "io/root/tree_header.h"
+
+#include <TBasket.h>
+#include <TBranch.h>
+#include <TFree.h>
+#include <TLeafB.h>
+#include <TLeafI.h>
+#include <TLeafL.h>
+#include <TLeafS.h>
+#include <TMemFile.h>
+#include <TTree.h>
+
+#include <algorithm>
+#include <format>
+
+#include "io/root/codec.h"
+#include "io/root/input_file.h"
+#include "io/root/messages.h"
+
+namespace hepherd {
+namespace {
+
+/// Stands for a basket that is already in the file.
+class WrittenBasket : public TBasket {
+ public:
+  void describe(const BasketRecord& record) {
+    fSeekKey = static_cast<Long64_t>(record.position);
+    fNbytes = static_cast<Int_t>(record.bytes);
+    fKeylen = 0;
+    fObjlen = static_cast<Int_t>(record.raw_bytes);
+    fNevBuf = static_cast<Int_t>(record.entries);
+  }
+};
+
+/// A TTree that can be told its clusters. Having no dictionary, it is written as a plain TTree.
+class ClusteredTree : public TTree {
+ public:
+  using TTree::TTree;
+
+  void set_clusters(const std::vector<Long64_t>& sizes) {
+    if (sizes.empty()) return;
+    fAutoFlush = sizes.back();
+    fFlushedBytes = fZipBytes;
+    fNClusterRange = fMaxClusterRange = static_cast<Int_t>(sizes.size() - 1);
+    fClusterRangeEnd = new Long64_t[sizes.size()];
+    fClusterSize = new Long64_t[sizes.size()];
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      fEntries += sizes[i];
+      fClusterRangeEnd[i] = fEntries - 1;
+      fClusterSize[i] = sizes[i];
+    }
+  }
+};
+
+TLeaf& leaf_of(TBranch& branch) { return *static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0)); }
+
+/// The leaf is named after it is made, as a leaf list cannot spell every name.
+TBranch& add_branch(TTree& tree, const Column& column, TBranch* counter) {
+  const char letter = std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(column.type));
+  std::string shape;
+  for (const auto length : column.shape) shape += std::format("[{}]", length);
+  TBranch& branch = *tree.Branch(column.name.c_str(), static_cast<void*>(nullptr),
+                                 std::format("x{}/{}", shape, letter).c_str());
+  TLeaf& leaf = leaf_of(branch);
+  if (counter != nullptr) {
+    leaf.SetLeafCount(&leaf_of(*counter));
+    leaf_of(*counter).SetRange(true);
+    branch.SetEntryOffsetLen(1000);
+    shape = std::format("[{}]{}", leaf_of(*counter).GetName(), shape);
+  }
+  const std::string& name = column.leaf_name.empty() ? column.name : column.leaf_name;
+  leaf.SetNameTitle(name.c_str(), (name + shape).c_str());
+  const std::string plain_title = std::format("{}{}/{}", name, shape, letter);
+  branch.SetTitle((column.title.empty() ? plain_title : column.title).c_str());
+  return branch;
+}
+
+void set_largest_count(TLeaf& leaf, std::uint32_t count) {
+  if (auto* bytes = dynamic_cast<TLeafB*>(&leaf)) bytes->SetMaximum(static_cast<Char_t>(count));
+  if (auto* shorts = dynamic_cast<TLeafS*>(&leaf)) shorts->SetMaximum(static_cast<Short_t>(count));
+  if (auto* ints = dynamic_cast<TLeafI*>(&leaf)) ints->SetMaximum(static_cast<Int_t>(count));
+  if (auto* longs = dynamic_cast<TLeafL*>(&leaf)) longs->SetMaximum(count);
+}
+
+void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::size_t column,
+                 std::size_t columns) {
+  WrittenBasket basket;
+  Long64_t entries = 0;
+  std::uint32_t largest_count = 0;
+  for (std::size_t i = column; i < records.size(); i += columns) {
+    basket.describe(records[i]);
+    branch.AddBasket(basket, true, entries);
+    entries += records[i].entries;
+    largest_count = std::max(largest_count, records[i].largest_count);
+  }
+  branch.AddLastBasket(entries);
+  set_largest_count(leaf_of(branch), largest_count);
+}
+
+/// Makes ROOT count the appended baskets as part of the file.
+void claim_up_to(TFile& file, Long64_t end) {
+  auto& last_gap = *static_cast<TFree*>(file.GetListOfFree()->Last());
+  last_gap.SetFirst(end);
+  last_gap.SetLast(std::max<Long64_t>(last_gap.GetLast(), end + 1'000'000'000));
+  file.SetEND(end);
+}
+
+}  // namespace
+
+Buffer make_empty_file(const TreeLayout& layout) {
+  const RootMessages messages;
+  const TDirectory::TContext keep_current_directory;
+  TMemFile file(layout.file_name.c_str(), "RECREATE", "", compression_setting(layout.compression));
+  file.Write();
+  Buffer bytes;
+  bytes.resize(static_cast<std::size_t>(file.GetEND()));
+  file.CopyTo(bytes.data(), file.GetEND());
+  messages.check("start '" + layout.file_name + "'");
+  return bytes;
+}
+
+void write_tree_header(const File& file, const TreeLayout& layout,
+                       std::span<const BasketRecord> records) {
+  const RootMessages messages;
+  const TDirectory::TContext keep_current_directory;
+  const std::string action = "write '" + file.path() + "'";
+  TFile root(root_path(file).c_str(), "UPDATE", "", compression_setting(layout.compression));
+  messages.check(action);
+  root.SetName(layout.file_name.c_str());
+  claim_up_to(root, static_cast<Long64_t>(file.size()));
+
+  const auto slash = layout.tree_path.rfind('/');
+  TDirectory* directory = &root;
+  if (slash != std::string::npos) {
+    const std::string folder = layout.tree_path.substr(0, slash);
+    root.mkdir(folder.c_str());
+    directory = root.GetDirectory(folder.c_str());
+  }
+  {
+    ClusteredTree tree(layout.tree_path.substr(slash + 1).c_str(), layout.tree_title.c_str(), 99,
+                       directory);
+    std::vector<TBranch*> branches;
+    for (const Column& column : layout.columns) {
+      TBranch& branch =
+          add_branch(tree, column, column.counter ? branches[*column.counter] : nullptr);
+      add_baskets(branch, records, branches.size(), layout.columns.size());
+      branches.push_back(&branch);
+    }
+    std::vector<Long64_t> cluster_sizes;
+    for (std::size_t i = 0; i < records.size(); i += layout.columns.size()) {
+      cluster_sizes.push_back(records[i].entries);
+    }
+    tree.set_clusters(cluster_sizes);
+    directory->WriteTObject(&tree);
+  }
+  root.Close();
+  messages.check(action);
+}
+
+}  // namespace hepherd

@@ -1,0 +1,106 @@
+#include "io/root/tree_sink.h"
+
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <zlib.h>
+
+#include "core/bytes.h"
+#include "io/root/basket_sealer.h"
+#include "io/root/checksum.h"
+#include "io/root/tree_header.h"
+
+namespace hepherd {
+namespace {
+
+// A block is a count of baskets, a `BasketRecord` for each, then the baskets.
+// An index file is the size of the empty ROOT file, that file, then every `BasketRecord`.
+using Count = std::uint64_t;
+
+class TreeSink final : public Sink {
+ public:
+  explicit TreeSink(TreeLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
+
+  void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) override {
+    block.resize(sizeof(Count) + (last - first) * sizeof(BasketRecord));
+    store<Count>(block.data(), last - first);
+    for (std::size_t column = first; column < last; ++column) {
+      const BasketRecord record = sealer_.seal(cluster, column, block);
+      store(block.data() + sizeof(Count) + (column - first) * sizeof record, record);
+    }
+  }
+
+  Part append(const PartPaths& paths, Part part,
+              std::span<const std::span<std::byte>> blocks) override {
+    const File data(paths.data, O_WRONLY | O_CREAT);
+    const File index(paths.index, O_WRONLY | O_CREAT);
+    if (part.bytes == 0) part = start(index);
+    const std::uint64_t first_byte = part.bytes;
+    std::vector<BasketRecord> records;
+    for (const auto block : blocks) {
+      const auto count = load<Count>(block.data());
+      const auto baskets = block.subspan(sizeof(Count) + count * sizeof(BasketRecord));
+      std::uint64_t offset = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        auto record = load<BasketRecord>(&block[sizeof(Count) + i * sizeof(BasketRecord)]);
+        record.position = part.bytes + offset;
+        BasketSealer::place(&baskets[offset], record.position);
+        offset += record.bytes;
+        records.push_back(record);
+      }
+      data.write(part.bytes, baskets);
+      part.adler32 = libdeflate_adler32(part.adler32, baskets.data(), baskets.size());
+      part.bytes += baskets.size();
+    }
+    index.write(part.index_bytes, std::as_bytes(std::span(records)));
+    part.index_bytes += records.size() * sizeof(BasketRecord);
+    part.events += records.front().entries;
+    // Starts the disk on it now, so that a later fsync has little to wait for.
+    ::sync_file_range(data.descriptor(), static_cast<off_t>(first_byte), 0, SYNC_FILE_RANGE_WRITE);
+    return part;
+  }
+
+  OutputFile finish(const PartPaths& paths, Part part) override {
+    const File data(paths.data, O_RDWR | O_CREAT);
+    const File index(paths.index, O_RDWR | O_CREAT);
+    if (part.bytes == 0) part = start(index);
+    Buffer stored;
+    index.read(0, {stored.extend(part.index_bytes), part.index_bytes});
+    const Bytes empty_file = stored.bytes().subspan(sizeof(Count), load<Count>(stored.data()));
+    const Bytes listed = stored.bytes().subspan(sizeof(Count) + empty_file.size());
+    std::vector<BasketRecord> records(listed.size() / sizeof(BasketRecord));
+    std::ranges::copy(listed, reinterpret_cast<std::byte*>(records.data()));
+
+    data.write(0, empty_file);
+    data.truncate(part.bytes);
+    write_tree_header(data, layout_, records);
+    data.sync();
+
+    const auto up_to_header = static_cast<std::uint32_t>(
+        adler32_combine(extend_adler32(1, data, 0, empty_file.size()), part.adler32,
+                        static_cast<z_off_t>(part.bytes - empty_file.size())));
+    return {paths.final_name, part.events, data.size(),
+            extend_adler32(up_to_header, data, part.bytes, data.size())};
+  }
+
+ private:
+  /// Leaves room for the empty file, which `finish` puts in. Until then no reader takes the data
+  /// for a ROOT file.
+  Part start(const File& index) const {
+    const Buffer empty_file = make_empty_file(layout_);
+    const Count size = empty_file.size();
+    index.write(0, std::as_bytes(std::span(&size, 1)));
+    index.write(sizeof size, empty_file.bytes());
+    return {.bytes = size, .index_bytes = sizeof size + size};
+  }
+
+  TreeLayout layout_;
+  BasketSealer sealer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_tree_sink(TreeLayout layout) {
+  return std::make_unique<TreeSink>(std::move(layout));
+}
+
+}  // namespace hepherd

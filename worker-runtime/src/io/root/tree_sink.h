@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "core/column.h"
+#include "core/job.h"
+#include "core/sink.h"
+
+namespace hepherd {
+
+struct TreeLayout {
+  std::string file_name;
+  std::string tree_path;
+  std::string tree_title;
+  Columns columns;
+  Compression compression;
+};
+
+/// What a tree's header must know of one basket. Checkpoints rely on this layout.
+struct BasketRecord {
+  std::uint64_t position = 0;
+  std::uint32_t bytes = 0;
+  std::uint32_t raw_bytes = 0;
+  std::uint32_t entries = 0;
+  /// For a counter, its largest value: readers size their arrays by it.
+  std::uint32_t largest_count = 0;
+};
+
+/// Writes a TTree with one basket a column a cluster. Baskets are appended to an empty ROOT file as
+/// plain bytes; ROOT itself only sees the file at the end, to add the header that lists them.
+std::unique_ptr<Sink> make_tree_sink(TreeLayout layout);
+
+}  // namespace hepherd

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/file.h"
+
+namespace hepherd {
+
+/// A run of bytes in the arena.
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// The memory in which all of a job's processes hand data to each other. It has no name, so it goes
+/// when they do. Make it before the first fork; only its maker may grow it.
+class Arena {
+ public:
+  Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  int descriptor() const { return file_.get(); }
+  void grow_to(std::uint64_t size);
+  /// Stays valid while the arena lives.
+  std::span<std::byte> view(Extent extent);
+  /// The pages that it really holds, mapped by anyone or not.
+  std::uint64_t resident_bytes() const;
+
+ private:
+  Descriptor file_;
+  std::uint64_t size_ = 0;
+  /// Each twice as long as the one before. Old ones stay, as views point into them.
+  std::vector<std::span<std::byte>> mappings_;
+};
+
+/// Zeroed memory that later forks share. It is never given back.
+void* map_shared(std::size_t size);
+
+}  // namespace hepherd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/activity.h"
+
+namespace hepherd {
+
+/// From now on a crash or an uncaught exception is noted in `activity`, and leaves a stack trace on
+/// standard error, before it ends the process. Replaces ROOT's handlers, which start a debugger.
+void record_last_words(Activity& activity);
+
+}  // namespace hepherd

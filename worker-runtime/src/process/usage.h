@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <istream>
+#include <optional>
+
+namespace hepherd {
+
+struct Memory {
+  std::uint64_t private_bytes = 0;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t pss_bytes = 0;
+  /// The part of PSS that is shared memory; kernels before 5.3 do not say.
+  std::optional<std::uint64_t> pss_shmem_bytes;
+};
+
+/// From the text of `smaps_rollup`.
+Memory parse_memory(std::istream& text);
+/// Zeros for a process that has ended.
+Memory memory_of(pid_t pid);
+
+/// User and system time; zero for a process that has ended.
+double cpu_seconds_of(pid_t pid);
+
+}  // namespace hepherd

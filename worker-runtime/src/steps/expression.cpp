@@ -1,0 +1,180 @@
+#include "steps/expression.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "core/error.h"
+#include "core/names.h"
+#include "steps/interpreter.h"
+#include "steps/source_text.h"
+
+namespace hepherd {
+namespace {
+
+std::string namespace_of(std::int32_t number) { return std::format("expression_{}", number); }
+
+/// The types that RDataFrame gives the same branches.
+std::string cpp_name(Type type) {
+  constexpr std::array names{"bool",   "Char_t",   "UChar_t",   "Short_t", "UShort_t", "Int_t",
+                             "UInt_t", "Long64_t", "ULong64_t", "float",   "double"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::string with_checked_indexes(std::string text, const SourceText& source, const Scope& scope) {
+  for (auto name = source.names.rbegin(); name != source.names.rend(); ++name) {
+    const auto id = scope.find(name->text);
+    if (name->indexed && id && scope[*id].is_array()) {
+      text.replace(name->position, name->text.size(),
+                   std::format("checked_({0}, \"{0}\")", name->text));
+    }
+  }
+  return text;
+}
+
+std::string generate(const Expression::Request& request, const SourceText& source,
+                     const std::vector<ColumnId>& arguments, const Scope& scope) {
+  std::string parameters;
+  std::string values;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Column& column = scope[arguments[i]];
+    const auto type = column.type == Type::object ? column.type_name : cpp_name(column.type);
+    parameters +=
+        std::format("const {}& {}, ", column.is_array() ? "RVec<" + type + ">" : type, column.name);
+    values += std::format("{}<{}>(call.arguments[{}], row), ",
+                          column.is_array() ? "jit::array" : "jit::scalar", type, i);
+  }
+  const auto text = with_checked_indexes(request.text, source, scope);
+  // The inner braces let a body's variables hide columns.
+  return std::format(
+      R"(
+#pragma clang diagnostic error "-Wreturn-type"
+namespace hepherd::jit::{0} {{
+inline auto value_({1}const ULong64_t entry_, Random& rng_) {{ {{
+{2}
+;}} }}
+inline auto at_(const Call& call, std::uint32_t row) {{
+  return value_({3}call.first_entry + row, *call.random);
+}}
+using Value_ = decltype(at_(std::declval<Call>(), 0));
+static_assert(!std::is_void_v<Value_>, "it gives no value");
+using Result_ = Result<Value_, {4}>;
+inline void run_(const Call& call) {{
+  for (std::size_t i = 0; i < call.row_count; ++i) {{
+    const std::uint32_t row = call.rows[i];
+    *call.current_entry = call.first_entry + row;
+    call.random->start_event(call.first_entry + row);
+    Result_::store(call, row, at_(call, row));
+  }}
+}}
+extern "C" void hepherd_{0}(Compiled& compiled) {{ Result_::describe(compiled, run_); }}
+}})",
+      namespace_of(request.number), parameters,
+      source.is_body ? text
+                     : "return (" + text.substr(0, text.find_last_not_of("; \t\r\n") + 1) + "\n)",
+      values, request.wanted ? cpp_name(*request.wanted) : "void");
+}
+
+Refusal explain(const std::string& complaint, const Expression::Request& request,
+                const SourceText& source, const Scope& scope) {
+  constexpr std::string_view undeclared = "use of undeclared identifier '";
+  if (complaint.starts_with(undeclared)) {
+    const auto name = complaint.substr(undeclared.size(),
+                                       complaint.find('\'', undeclared.size()) - undeclared.size());
+    if (std::ranges::count(request.siblings, name) != 0) {
+      return {"unknown_column", request.place,
+              std::format("unknown column '{}'. The entries of one define do not see each other: "
+                          "define it in an earlier step.",
+                          name)};
+    }
+    const auto use = std::ranges::find(source.names, name, &SourceText::Name::text);
+    if (use != source.names.end() && !use->called) {
+      auto known = scope.visible_names();
+      known.insert(known.end(), {"entry_", "rng_"});
+      const auto advice = name == "rdfentry_" ? " Here it is 'entry_'." : did_you_mean(name, known);
+      return {"unknown_column", request.place, std::format("unknown column '{}'.{}", name, advice)};
+    }
+  }
+  std::string problem = complaint;
+  if (complaint.starts_with("cannot assign to variable")) {
+    problem = "a column cannot be assigned to; to compare, write ==";
+  } else if (complaint.ends_with("it gives no value")) {
+    problem = "it gives no value";
+  } else if (complaint.starts_with("expected ')'") && request.text.find(';') != std::string::npos) {
+    problem = "several statements need a return";
+  }
+  return {"bad_expression", request.place,
+          std::format("the expression does not compile: {}{}", problem,
+                      problem.ends_with('?') ? "" : ".")};
+}
+
+void* make_room(const jit::Call& call, std::uint32_t row, std::size_t length) {
+  return static_cast<Batch*>(call.batch)->make_room(call.column, row, length);
+}
+
+}  // namespace
+
+Expression::Expression(const Request& request, const Scope& scope)
+    : number_(request.number), random_(request.random_key) {
+  const SourceText source = scan(request.text);
+  if (!source.imbalance.empty()) throw explain(source.imbalance, request, source, scope);
+  for (const auto& name : source.names) {
+    draws_ |= name.text == "rng_";
+    const auto id = scope.find(name.text);
+    if (!id || name.text == "entry_" || name.text == "rng_") continue;
+    const Column& column = scope[*id];
+    if (name.called && column.type != Type::object) continue;  // a function of the same name
+    if (column.type == Type::unsupported) {
+      throw Refusal("unsupported_column", request.place,
+                    std::format("the column '{}' holds {}, which expressions cannot read.",
+                                column.name, column.type_name));
+    }
+    if (std::ranges::count(arguments_, *id) == 0) arguments_.push_back(*id);
+  }
+  views_.resize(arguments_.size());
+  try {
+    compiled_ = compile(generate(request, source, arguments_, scope),
+                        "hepherd_" + namespace_of(request.number));
+  } catch (const CompileError& error) {
+    throw explain(error.what(), request, source, scope);
+  }
+}
+
+Column Expression::result() const {
+  Column column{.type = static_cast<Type>(compiled_.type)};
+  if (column.type == Type::object) {
+    column.type_name = namespace_of(number_) + "::Value_";
+    column.object_bytes = compiled_.object_bytes;
+    column.destroy_object = compiled_.destroy_object;
+  }
+  return column;
+}
+
+void Expression::evaluate(Batch& batch, ColumnId column, std::span<const std::uint32_t> rows,
+                          std::uint32_t end, Activity& activity) {
+  if (rows.empty()) return;
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    const Column& argument = batch.column(arguments_[i]);
+    views_[i] = {batch.values(arguments_[i]),
+                 argument.counter ? batch.offsets(*argument.counter).data() : nullptr,
+                 argument.values_per_unit()};
+  }
+  const jit::Call call{.rows = rows.data(),
+                       .row_count = rows.size(),
+                       .first_entry = batch.range().begin,
+                       .arguments = views_.data(),
+                       .results = batch.values(column),
+                       .make_room = make_room,
+                       .batch = &batch,
+                       .column = column,
+                       .random = &random_,
+                       .current_entry = &activity.entry};
+  activity.entry = call.first_entry + rows.front();
+  activity.step = number_;
+  compiled_.run(call);
+  activity.step = Activity::no_step;
+  batch.filled_to(column, end);
+  if (batch.column(column).type == Type::object) batch.own_objects(column, rows);
+}
+
+}  // namespace hepherd

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "steps/call.h"
+
+namespace hepherd {
+
+/// Sets the environment that ROOT's interpreter reads. Call it before anything else of ROOT.
+void configure_interpreter();
+
+/// The compiler's first complaint, on one line.
+struct CompileError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Compiles code that defines `extern "C" void <symbol>(jit::Compiled&)`, and calls that.
+jit::Compiled compile(const std::string& code, const std::string& symbol);
+
+}  // namespace hepherd

@@ -1,0 +1,175 @@
+// The half of `Pipeline` that runs once, in the template.
+
+#include <format>
+#include <set>
+
+#include "core/error.h"
+#include "core/philox.h"
+#include "steps/pipeline.h"
+
+namespace hepherd {
+namespace {
+
+/// Every range hands over all its bins, at 16 bytes each.
+constexpr std::size_t max_histogram_sums = 20'000'000;
+
+}  // namespace
+
+Pipeline::Pipeline(const Job& job, const Columns& input) : seed_(job.seed), scope_(input) {
+  for (std::size_t i = 0; i < job.steps.size(); ++i) {
+    const Step& step = job.steps[i];
+    std::visit([&](const auto& action) { add(action, step, std::format("steps[{}]", i)); },
+               step.action);
+  }
+  for (const Stream& stream : job.streams) {
+    Outlet& outlet = streams_.emplace_back();
+    if (stream.filter) {
+      const auto place = "streams." + stream.name + ".filter";
+      outlet.filter = add_condition(*stream.filter, place, place);
+    }
+    outlet.columns = choose_columns(stream, scope_);
+  }
+}
+
+std::vector<ColumnId> Pipeline::used_input() const {
+  std::vector<ColumnId> direct = arguments_;
+  for (const Outlet& outlet : streams_) {
+    direct.insert(direct.end(), outlet.columns.sources.begin(), outlet.columns.sources.end());
+  }
+  std::set<ColumnId> used(direct.begin(), direct.end());
+  for (ColumnId id = 0; id < columns().size(); ++id) {
+    const auto counter = scope_[id].counter;
+    if (counter && (used.contains(id) || !scope_.is_input(id))) used.insert(*counter);
+  }
+  std::erase_if(used, [&](ColumnId id) { return !scope_.is_input(id); });
+  return {used.begin(), used.end()};
+}
+
+void Pipeline::add(const FilterStep& filter, const Step& step, const std::string& place) {
+  const std::string name = step.name.value_or(filter.expression);
+  actions_.emplace_back(
+      Cut{add_condition(filter.expression, place + ".filter", name), filter_names_.size()});
+  filter_names_.push_back(name);
+  tally_.passed.push_back(0);
+}
+
+void Pipeline::add(const DefineStep& define, const Step& step, const std::string& place) {
+  std::vector<std::string> siblings;
+  siblings.reserve(define.columns.size());
+  for (const auto& entry : define.columns) siblings.push_back(entry.first);
+
+  std::vector<ColumnId> defined;
+  for (const auto& [name, text] : define.columns) {
+    const auto here = std::format("{}.define.{}", place, name);
+    if (name == "entry_" || name == "rng_") {
+      throw Refusal("bad_value", here, std::format("'{}' is built in: choose another name.", name));
+    }
+    const auto original = scope_.find(name);
+    const auto wanted = original && scope_[*original].type < Type::object
+                            ? std::optional(scope_[*original].type)
+                            : std::nullopt;
+    // Each column of a named step has its own numbers, whatever other columns the step has.
+    const auto step_name = step.name ? std::format("{}/{}", *step.name, name) : name;
+    Expression expression = compile_expression(text, here, step_name, wanted, siblings);
+    Computed computed = wanted && original ? add_replacement(std::move(expression), *original, here)
+                                           : add_column(std::move(expression), name);
+    defined.push_back(computed.column);
+    actions_.emplace_back(std::move(computed));
+  }
+  for (const ColumnId id : defined) scope_.show(id);
+}
+
+void Pipeline::add(const HistogramStep& filling, const Step& step, const std::string& place) {
+  const std::string name = step.name.value_or(filling.histogram.name);
+  const auto number = static_cast<std::int32_t>(step_places_.size());
+  Fill action{filling.histogram, tally_.sums.size(),
+              add_numbers(filling.value, place + ".histogram.value", name), std::nullopt, number};
+  if (filling.weight) {
+    const auto here = place + ".histogram.weight";
+    action.weight = add_numbers(*filling.weight, here, name + "/weight");
+    if (action.weight->expression.is_array() && !action.value.expression.is_array()) {
+      throw Refusal("bad_expression", here, "the weight is an array, but the value is one number.");
+    }
+  }
+  if (tally_.sums.size() + filling.histogram.sums() > max_histogram_sums) {
+    throw Refusal("too_large", place, "a job's histograms may have 10 million bins in all.");
+  }
+  tally_.sums.resize(tally_.sums.size() + filling.histogram.sums());
+  actions_.emplace_back(std::move(action));
+}
+
+Expression Pipeline::compile_expression(const std::string& text, const std::string& place,
+                                        const std::string& step_name, std::optional<Type> wanted,
+                                        std::vector<std::string> siblings) {
+  constexpr std::string_view dataset;  // a job without datasets has the one with no name
+  Expression expression({.text = text,
+                         .place = place,
+                         .number = static_cast<std::int32_t>(step_places_.size()),
+                         .wanted = wanted,
+                         .random_key = fold(fold(seed_, dataset), step_name),
+                         .siblings = std::move(siblings)},
+                        scope_);
+  if (expression.draws_random_numbers() && !drawing_.emplace(step_name, place).second) {
+    throw Refusal("duplicate_step_name", place,
+                  std::format("{} also draws random numbers under the name '{}', so both would get "
+                              "the same ones. Give one of the steps its own name.",
+                              drawing_.at(step_name), step_name));
+  }
+  step_places_.push_back(place);
+  arguments_.insert(arguments_.end(), expression.arguments().begin(), expression.arguments().end());
+  return expression;
+}
+
+Pipeline::Computed Pipeline::add_column(Expression expression, const std::string& name) {
+  Column column = expression.result();
+  column.name = name;
+  if (expression.is_array()) {
+    column.counter = scope_.add({.type = Type::int32});
+    column.sets_counter = true;
+  }
+  return {std::move(expression), scope_.add(column)};
+}
+
+Pipeline::Computed Pipeline::add_condition(const std::string& text, const std::string& place,
+                                           const std::string& step_name) {
+  Expression expression = compile_expression(text, place, step_name, Type::boolean);
+  if (expression.is_array()) {
+    throw Refusal("bad_expression", place,
+                  "a filter is true or false, but this gives an array. Put Any(...) or All(...) "
+                  "around it.");
+  }
+  if (expression.result().type == Type::object) {
+    throw Refusal("bad_expression", place, "a filter is true or false, but this gives an object.");
+  }
+  return add_column(std::move(expression), "");
+}
+
+Pipeline::Computed Pipeline::add_numbers(const std::string& text, const std::string& place,
+                                         const std::string& step_name) {
+  Expression expression = compile_expression(text, place, step_name, Type::float64);
+  if (expression.result().type == Type::object) {
+    throw Refusal("bad_expression", place, "expected a number or an array of numbers.");
+  }
+  return add_column(std::move(expression), "");
+}
+
+Pipeline::Computed Pipeline::add_replacement(Expression expression, ColumnId original,
+                                             const std::string& place) {
+  Column column = scope_[original];
+  if (scope_.is_counter(original)) {
+    throw Refusal("bad_expression", place,
+                  std::format("'{}' gives the length of arrays, so it cannot be replaced. Choose "
+                              "another name.",
+                              column.name));
+  }
+  if (expression.result().type == Type::object || expression.is_array() != column.is_array()) {
+    throw Refusal("bad_expression", place,
+                  std::format("'{}' is {}, and so must its replacement be. Or choose another name.",
+                              column.name, column.is_array() ? "an array" : "one number"));
+  }
+  column.byte_order = std::endian::native;
+  column.sets_counter = false;
+  return {std::move(expression), scope_.add(column)};
+}
+
+}  // namespace hepherd

@@ -1,0 +1,106 @@
+// The half of `Pipeline` that runs for every range, in the workers.
+
+#include <format>
+#include <numeric>
+#include <stdexcept>
+
+#include "steps/pipeline.h"
+
+namespace hepherd {
+namespace {
+
+/// Appends the rows where `passes` is set. `to` may be where `rows` is.
+std::uint32_t* copy_passing(std::span<const std::uint32_t> rows, const std::byte* passes,
+                            std::uint32_t* to) {
+  for (const std::uint32_t row : rows) {
+    *to = row;
+    to += static_cast<std::size_t>(passes[row]);
+  }
+  return to;
+}
+
+/// A column of doubles, seen row by row.
+class Numbers {
+ public:
+  Numbers(Batch& batch, ColumnId id) : values_(reinterpret_cast<const double*>(batch.values(id))) {
+    if (const auto counter = batch.column(id).counter) offsets_ = batch.offsets(*counter);
+  }
+  bool is_array() const { return !offsets_.empty(); }
+  std::span<const double> operator[](std::uint32_t row) const {
+    if (!is_array()) return {values_ + row, 1};
+    return {values_ + offsets_[row], offsets_[row + 1] - offsets_[row]};
+  }
+
+ private:
+  const double* values_;
+  Offsets offsets_;
+};
+
+}  // namespace
+
+void Pipeline::clear() {
+  tally_.clear();
+  for (Outlet& outlet : streams_) outlet.kept.clear();
+}
+
+void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activity& activity) {
+  rows_.resize(end - begin);
+  std::iota(rows_.begin(), rows_.end(), begin);
+  const auto evaluate = [&](Computed& computed) {
+    computed.expression.evaluate(batch, computed.column, rows_, end, activity);
+    return batch.values(computed.column);
+  };
+
+  for (auto& action : actions_) {
+    if (auto* computed = std::get_if<Computed>(&action)) {
+      evaluate(*computed);
+    } else if (auto* cut = std::get_if<Cut>(&action)) {
+      const auto* last = copy_passing(rows_, evaluate(cut->passes), rows_.data());
+      rows_.resize(static_cast<std::size_t>(last - rows_.data()));
+      tally_.passed[cut->counter] += rows_.size();
+      if (rows_.empty()) return;
+    } else {
+      Fill& filling = std::get<Fill>(action);
+      evaluate(filling.value);
+      if (filling.weight) evaluate(*filling.weight);
+      fill(filling, batch, activity);
+    }
+  }
+
+  for (Outlet& outlet : streams_) {
+    Rows& kept = outlet.kept;
+    const std::size_t before = kept.size();
+    kept.insert(kept.end(), rows_.begin(), rows_.end());
+    if (outlet.filter) {
+      const auto* last = copy_passing(rows_, evaluate(*outlet.filter), kept.data() + before);
+      kept.resize(static_cast<std::size_t>(last - kept.data()));
+    }
+  }
+}
+
+void Pipeline::fill(Fill& filling, Batch& batch, Activity& activity) {
+  double* content = tally_.sums.data() + filling.first_sum;
+  const Numbers values(batch, filling.value.column);
+  if (!filling.weight) {
+    for (const std::uint32_t row : rows_) {
+      for (const double x : values[row]) filling.histogram.fill(content, x, 1);
+    }
+    return;
+  }
+  const Numbers weights(batch, filling.weight->column);
+  for (const std::uint32_t row : rows_) {
+    const auto xs = values[row];
+    const auto ws = weights[row];
+    if (weights.is_array() && xs.size() != ws.size()) {
+      activity.entry = batch.range().begin + row;
+      activity.step = filling.step;
+      throw std::length_error(
+          std::format("there are {} values but {} weights", xs.size(), ws.size()));
+    }
+    for (std::size_t i = 0; i < xs.size(); ++i) {
+      filling.histogram.fill(content, xs[i], ws[weights.is_array() ? i : 0]);
+    }
+  }
+}
+
+}  // namespace hepherd

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <ROOT/RVec.hxx>
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include "steps/call.h"
+
+// Only the interpreter compiles this file, ahead of the job's expressions.
+namespace hepherd::jit {
+
+using namespace ROOT::VecOps;
+using ROOT::RVecB, ROOT::RVecC, ROOT::RVecD, ROOT::RVecF, ROOT::RVecI, ROOT::RVecL, ROOT::RVecLL,
+    ROOT::RVecU, ROOT::RVecUL, ROOT::RVecULL;
+
+constexpr int object_code = 11;
+
+template <class T>
+constexpr int type_code() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return 0;
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    return 1 + 2 * __builtin_ctz(sizeof(T)) + std::is_unsigned_v<T>;
+  } else if constexpr (std::is_floating_point_v<T> && sizeof(T) <= 8) {
+    return sizeof(T) == 4 ? 9 : 10;
+  } else {
+    return object_code;
+  }
+}
+
+template <class T>
+struct ElementOf {
+  using type = T;
+};
+template <class T>
+struct ElementOf<RVec<T>> {
+  using type = T;
+};
+template <class T>
+struct ElementOf<std::vector<T>> {
+  using type = T;
+};
+template <class T, std::size_t length>
+struct ElementOf<std::array<T, length>> {
+  using type = T;
+};
+
+/// How a value of type T is stored. Numbers become `Wanted`, unless that is void.
+template <class T, class Wanted>
+struct Result {
+  using Element = typename ElementOf<T>::type;
+  static constexpr bool is_object = type_code<Element>() == object_code;
+  static constexpr bool is_array = !is_object && !std::is_same_v<T, Element>;
+  using Stored =
+      std::conditional_t<is_object, T, std::conditional_t<std::is_void_v<Wanted>, Element, Wanted>>;
+
+  static void store(const Call& call, std::uint32_t row, T&& value) {
+    if constexpr (is_array) {
+      auto* to = static_cast<Stored*>(call.make_room(call, row, value.size()));
+      for (std::size_t i = 0; i < value.size(); ++i) to[i] = static_cast<Stored>(value[i]);
+    } else {
+      new (static_cast<Stored*>(call.results) + row) Stored(static_cast<T&&>(value));
+    }
+  }
+
+  static void describe(Compiled& compiled, void (*run)(const Call&)) {
+    compiled = {run, type_code<Stored>(), is_array, sizeof(Stored),
+                [](void* object) { static_cast<Stored*>(object)->~Stored(); }};
+  }
+};
+
+template <class T>
+const T& scalar(const View& view, std::uint32_t row) {
+  return static_cast<const T*>(view.values)[row];
+}
+
+/// Looks at the batch's memory; copies nothing.
+template <class T>
+RVec<T> array(const View& view, std::uint32_t row) {
+  const std::size_t first = view.offsets ? view.offsets[row] : row;
+  const std::size_t units = view.offsets ? view.offsets[row + 1] - first : 1;
+  return RVec<T>(static_cast<T*>(view.values) + first * view.values_per_unit,
+                 units * view.values_per_unit);
+}
+
+/// Stands in for an array column before `[`. Unchecked, `Muon_pt[0]` in an event with no muon would
+/// read another event's.
+template <class Array>
+struct Checked {
+  Array& array;
+  const char* name;
+
+  template <class Index>
+  decltype(auto) operator[](const Index& index) const {
+    if constexpr (std::is_arithmetic_v<Index>) {
+      const auto position = static_cast<long long>(index);
+      if (static_cast<std::size_t>(position) >= array.size()) {
+        index_out_of_range(name, position, array.size());
+      }
+    }
+    return array[index];
+  }
+};
+
+template <class Array>
+Checked<Array> checked_(Array& array, const char* name) {
+  return {array, name};
+}
+
+}  // namespace hepherd::jit

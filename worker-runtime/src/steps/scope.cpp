@@ -1,0 +1,38 @@
+#include "steps/scope.h"
+
+#include <algorithm>
+
+namespace hepherd {
+
+Scope::Scope(Columns input) : columns_(std::move(input)), input_columns_(columns_.size()) {
+  for (ColumnId id = 0; id < columns_.size(); ++id) show(id);
+}
+
+std::optional<ColumnId> Scope::find(const std::string& name) const {
+  const auto place = places_.find(name);
+  return place == places_.end() ? std::nullopt : std::optional(visible_[place->second]);
+}
+
+std::vector<std::string> Scope::visible_names() const {
+  std::vector<std::string> names;
+  names.reserve(visible_.size());
+  for (const ColumnId id : visible_) names.push_back(columns_[id].name);
+  return names;
+}
+
+bool Scope::is_counter(ColumnId id) const {
+  return std::ranges::any_of(columns_, [&](const Column& column) { return column.counter == id; });
+}
+
+ColumnId Scope::add(Column column) {
+  columns_.push_back(std::move(column));
+  return columns_.size() - 1;
+}
+
+void Scope::show(ColumnId id) {
+  const auto [place, is_new] = places_.emplace(columns_[id].name, visible_.size());
+  if (is_new) visible_.emplace_back();
+  visible_[place->second] = id;
+}
+
+}  // namespace hepherd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hepherd {
+
+/// What can be told of an expression from its tokens, before it is compiled.
+struct SourceText {
+  struct Name {
+    std::string text;
+    std::size_t position = 0;
+    /// Followed by `[`.
+    bool indexed = false;
+    /// Followed by `(`.
+    bool called = false;
+  };
+
+  /// The identifiers that could be columns: not members, not qualified, not in strings or comments.
+  std::vector<Name> names;
+  /// Statements with their own `return`, not a single expression.
+  bool is_body = false;
+  /// Says which bracket or quote has no partner; empty if all have.
+  std::string imbalance;
+};
+
+SourceText scan(const std::string& expression);
+
+}  // namespace hepherd
