@@ -72,7 +72,8 @@ BAD_JOBS = {
     "array as filter": (_steps("filter: Jet_pt > 30"), "steps[0].filter", "Any"),
     "object as written column": (
         _steps("define: {p: 'ROOT::Math::PtEtaPhiMVector()'}"),
-        "steps[0].define.p",
+        "streams.all",
+        "'_p'",
     ),
     "array replaces scalar": (_steps("define: {x: Jet_pt}"), "steps[0].define.x"),
     "two drawing steps with one name": (

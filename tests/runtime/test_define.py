@@ -127,7 +127,7 @@ def test_replacing_a_column_keeps_its_type_and_counter(command, sample_file, sam
 def test_an_array_is_never_written_at_odds_with_its_counter(command, sample_file, replacement):
     outcome = command.attempt(job_on(sample_file, {"define": replacement}))
     assert outcome.exit_code in (1, 2)
-    assert "nJet" in outcome.stderr
+    assert next(iter(replacement)) in outcome.stderr
     assert not (outcome.out / "all.root").exists()
 
 

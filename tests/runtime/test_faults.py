@@ -16,6 +16,11 @@ from runtime.table import Table
 
 ENTRY = 15_500
 STREAMS = {"all": {}, "other": {}}
+PROCESSES = Counter({"hepherd-worker": 3, "hepherd-writer": len(STREAMS)})
+
+
+def _names(running):
+    return Counter(process.name() for process in running.processes())
 
 
 @pytest.fixture
@@ -34,9 +39,9 @@ def held_job(command, sample_file, tmp_path):
     def start():
         with command.start("run", job, "--out", "out", "--workers", "3") as running:
             deadline = time.monotonic() + HANG_SECONDS
-            while not reached.is_symlink():
+            while not (reached.is_symlink() and _names(running) >= PROCESSES):
                 assert running.process.poll() is None, running.wait().stderr
-                assert time.monotonic() < deadline
+                assert time.monotonic() < deadline, _names(running)
                 time.sleep(0.01)
             [worker] = [p for p in running.processes() if str(p.pid) == reached.readlink().name]
             yield running, worker, gate.touch
@@ -61,7 +66,7 @@ def _assert_right_or_failed(outcome, sample):
 
 def test_processes_are_named_and_streams_are_not_until_complete(held_job, sample):
     with held_job() as (running, worker, release):
-        names = Counter(process.name() for process in running.processes())
+        names = _names(running)
         assert worker.name() == "hepherd-worker"
         assert (names["hepherd-worker"], names["hepherd-writer"]) == (3, len(STREAMS))
         assert not (running.folder / "out" / "all.root").exists()
@@ -118,22 +123,22 @@ def test_a_job_that_is_told_to_stop_ends_as_interrupted(held_job, stop):
         ("*static_cast<volatile int*>(nullptr) = 1", 2, []),
         ("abort()", 2, []),
         ("_exit(0)", 2, []),
-        ("throw 7", 2, ["fragile"]),
+        ("throw 7", 2, ["steps[0]"]),
         (
             'throw std::runtime_error("no calibration")',
             2,
-            ["no calibration", "fragile", str(ENTRY)],
+            ["no calibration", "steps[0]", str(ENTRY)],
         ),
         (
             'throw std::runtime_error("no calibration")',
             0,
-            ["no calibration", "fragile", str(ENTRY)],
+            ["no calibration", "steps[0]", str(ENTRY)],
         ),
         ("_exit(0)", 0, []),
     ],
 )
 def test_an_expression_that_cannot_finish_fails_the_job(command, sample_file, fault, workers, said):
-    step = {"filter": f"if (id == {ENTRY}) {{ {fault}; }} return true;", "name": "fragile"}
+    step = {"filter": f"if (id == {ENTRY}) {{ {fault}; }} return true;"}
     outcome = command.attempt(job_on(sample_file, step), "--workers", str(workers))
     assert outcome.exit_code == 1
     assert not (outcome.out / "all.root").exists()
