@@ -346,6 +346,11 @@ export interface components {
             report: {
                 [key: string]: unknown;
             } | null;
+            /**
+             * Refused
+             * @description It failed before any event, as the job itself is wrong.
+             */
+            refused: boolean;
         };
         /**
          * JobPage

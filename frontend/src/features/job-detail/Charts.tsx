@@ -33,6 +33,7 @@ export function Charts({ job }: { job: Job }) {
             quantity="Rate"
             unitFor={rateUnit}
             timeline={timelines.rates}
+            atRest={job.terminal ? "average" : "latest"}
           />
         ) : (
           absence

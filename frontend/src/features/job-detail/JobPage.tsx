@@ -46,7 +46,13 @@ function JobView({ id }: { id: string }) {
   return (
     <Page
       title={job?.name ?? "Job"}
-      badge={job && <StateBadge job={job} />}
+      badge={
+        job && (
+          <div role="status" aria-label="State">
+            <StateBadge job={job} />
+          </div>
+        )
+      }
       action={job && !job.terminal && <CancelButton job={job} />}
     >
       <ProblemNotice problem={problem} title="Could not load the job" />

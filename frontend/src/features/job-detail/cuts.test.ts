@@ -8,7 +8,7 @@ test("each cut is reached by what passed the one before", () => {
     { name: "b", passed: 10 },
   ];
   expect(cutsOf({ events: { read: 100 }, cutflow })).toEqual([
-    { name: "All events", passed: 100, reached: 100 },
+    { name: "Events read", passed: 100, reached: 100 },
     { name: "a", passed: 40, reached: 100 },
     { name: "b", passed: 10, reached: 40 },
   ]);

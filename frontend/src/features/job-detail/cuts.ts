@@ -14,7 +14,7 @@ export function cutsOf(report: unknown): Cut[] {
   const read = field(field(report, "events"), "read");
   const filters = field(report, "cutflow");
   if (typeof read !== "number" || !Array.isArray(filters) || filters.length === 0) return [];
-  const cuts = [{ name: "All events", passed: read, reached: read }];
+  const cuts = [{ name: "Events read", passed: read, reached: read }];
   for (const filter of filters) {
     cuts.push({
       name: String(field(filter, "name")),

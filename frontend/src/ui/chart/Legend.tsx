@@ -7,19 +7,19 @@ import type { Series } from "./series";
 
 interface Props {
   series: Series[];
-  /** Which of each series' values to give. */
-  index: number;
+  valueOf: (series: Series) => number | null;
   unitFor: (value: number) => Unit;
   /** The name of the series that is shown alone, if any. */
   isolated: string | null;
   onIsolate: (name: string | null) => void;
 }
 
-export function Legend({ series, index, unitFor, isolated, onIsolate }: Props) {
+export function Legend({ series, valueOf, unitFor, isolated, onIsolate }: Props) {
   return (
     <div role="group" aria-label="Legend" className={classes.legend}>
-      {series.map(({ name, color, shape, values }) => {
-        const value = values[index] ?? null;
+      {series.map((entry) => {
+        const { name, color, shape } = entry;
+        const value = valueOf(entry);
         return (
           <UnstyledButton
             key={name}

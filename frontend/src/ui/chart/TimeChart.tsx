@@ -8,7 +8,7 @@ import { formatDuration, type Unit } from "@/ui/format";
 
 import { Legend } from "./Legend";
 import { PLOT_HEIGHT, plotOptions, type SeriesLook } from "./plotOptions";
-import { heights, peak, type Timeline } from "./series";
+import { average, heights, peak, type Timeline } from "./series";
 
 interface Props {
   /** What the chart shows, for those who cannot see it. */
@@ -16,10 +16,12 @@ interface Props {
   quantity: string;
   unitFor: (value: number) => Unit;
   timeline: Timeline;
+  /** What the legend gives while the pointer is elsewhere. */
+  atRest?: "latest" | "average";
 }
 
-/** Series over a job's time. The legend gives their values under the pointer, else the latest. */
-export function TimeChart({ label, quantity, unitFor, timeline }: Props) {
+/** Series over a job's time. The legend gives their values under the pointer. */
+export function TimeChart({ label, quantity, unitFor, timeline, atRest = "latest" }: Props) {
   const { seconds } = timeline;
   const [isolated, isolate] = useState<string | null>(null);
   const series = useMemo(
@@ -68,15 +70,17 @@ export function TimeChart({ label, quantity, unitFor, timeline }: Props) {
   }, [options, seconds, series, unit]);
 
   const shown = Math.min(pointed ?? Infinity, seconds.length - 1);
+  const averaged = pointed === null && atRest === "average";
   return (
     <>
       <div ref={container} role="img" aria-label={label} style={{ overflow: "hidden" }} />
       <Text size="xs" c="dimmed">
-        At {formatDuration(seconds[shown] ?? 0)}. Select a series to see it alone.
+        {averaged ? "On average" : `At ${formatDuration(seconds[shown] ?? 0)}`}. Select a series to
+        see it alone.
       </Text>
       <Legend
         series={timeline.series}
-        index={shown}
+        valueOf={({ values }) => (averaged ? average(seconds, values) : (values[shown] ?? null))}
         unitFor={unitFor}
         isolated={isolated}
         onIsolate={isolate}

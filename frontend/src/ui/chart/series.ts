@@ -31,3 +31,17 @@ export function peak(series: Series[]): number {
     .flat()
     .reduce<number>((highest, value) => Math.max(highest, value ?? 0), 0);
 }
+
+/** The mean of `values`, each weighted by the interval that ends at its time. Gaps do not count. */
+export function average(seconds: number[], values: Series["values"]): number | null {
+  let sum = 0;
+  let covered = 0;
+  seconds.forEach((end, index) => {
+    const value = values[index] ?? null;
+    if (value === null) return;
+    const duration = end - (seconds[index - 1] ?? end);
+    sum += value * duration;
+    covered += duration;
+  });
+  return covered > 0 ? sum / covered : null;
+}
