@@ -84,8 +84,9 @@ def test_a_job_outlives_the_death_of_every_part_but_its_node(start):
     service = start()
     job_id = service.submit(endless_job())
     service.working(job_id)
-    for name in ("server", "control", "redis-server", "prometheus", "postgres"):
-        service.part(name).kill()
+    names = ("server", "control", "redis-server", "prometheus", "postgres")
+    for part in [service.part(name) for name in names]:
+        part.kill()
     eventually(lambda: "postgres ended" in service.log.read_text(), "the deaths to be noticed")
     eventually(lambda: service.cli("nodes").returncode == 0, "the service to come back")
     before = service.working(job_id)["events_done"]
