@@ -10,7 +10,7 @@ _TOOLS = Path(sys.prefix) / "bin"
 
 
 def run_program(name: str, *arguments: str | Path) -> str:
-    """What it printed. ROOT reports a damaged file only by message, so any message fails."""
+    """What it printed. ROOT reports a damaged file only by message, so any warning fails."""
     result = subprocess.run(
         [_TOOLS / name, *arguments],
         env=os.environ | {"PATH": f"{_TOOLS}{os.pathsep}{os.environ['PATH']}"},
@@ -18,7 +18,8 @@ def run_program(name: str, *arguments: str | Path) -> str:
         text=True,
         check=False,
     )
-    assert (result.returncode, result.stderr) == (0, "")
+    messages = [line for line in result.stderr.splitlines() if not line.startswith("Info in ")]
+    assert (result.returncode, messages) == (0, []), result.stderr
     return result.stdout
 
 

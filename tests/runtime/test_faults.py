@@ -84,7 +84,7 @@ def test_a_killed_process_never_hangs_the_job_or_spoils_its_output(held_job, sam
             "busy worker": worker,
             "other worker": others["hepherd-worker"],
             "writer": others["hepherd-writer"],
-            "template": worker.parent(),
+            "template": others["hepherd-template"],
         }[victim].kill()
         release()
         _assert_right_or_failed(running.wait(), sample)

@@ -31,6 +31,6 @@ def test_hadd_joins_outputs(command, sample_file, sample, tmp_path):
     streams = {name: {"filter": cut} for name, cut in cuts.items()}
     out = command.run(job_on(sample_file, streams=streams)).out
     parts = [out / f"{name}.root" for name in cuts]
-    for name, option in {"copied": "-ff", "recompressed": "-f101"}.items():
-        run_program("hadd", option, tmp_path / f"{name}.root", *parts)
+    for name, options in {"copied": ["-ff"], "refilled": ["-ff", "-O"]}.items():
+        run_program("hadd", *options, tmp_path / f"{name}.root", *parts)
         assert Table.read(tmp_path / f"{name}.root").differences(sample) == []
