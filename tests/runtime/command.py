@@ -46,6 +46,13 @@ class Running:
                     found.append(process)
         return found
 
+    def named(self) -> list[tuple[str, psutil.Process]]:
+        found = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                found.append((process.name(), process))
+        return found
+
     def wait(self) -> Outcome:
         exit_code = self.process.wait(HANG_SECONDS)
         deadline = time.monotonic() + 10

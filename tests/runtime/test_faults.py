@@ -20,7 +20,7 @@ PROCESSES = Counter({"hepherd-worker": 3, "hepherd-writer": len(STREAMS)})
 
 
 def _names(running):
-    return Counter(process.name() for process in running.processes())
+    return Counter(name for name, _ in running.named())
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_processes_are_named_and_streams_are_not_until_complete(held_job, sample
 @pytest.mark.parametrize("victim", ["busy worker", "other worker", "writer", "template"])
 def test_a_killed_process_never_hangs_the_job_or_spoils_its_output(held_job, sample, victim):
     with held_job() as (running, worker, release):
-        others = {p.name(): p for p in running.processes() if p != worker}
+        others = {name: p for name, p in running.named() if p != worker}
         {
             "busy worker": worker,
             "other worker": others["hepherd-worker"],

@@ -28,7 +28,6 @@ def _write(path, trees):
         ("clustered", 3),
         ("unclustered", 3),
         ("unflushed", 3),
-        ("packed_floats", 2),
     ],
 )
 def test_every_type_and_shape_survives_a_skim(command, inputs, layout, workers):
@@ -38,6 +37,16 @@ def test_every_type_and_shape_survives_a_skim(command, inputs, layout, workers):
     skim = Table.read(command.run(job_on(path, cut), workers).out / "all.root")
     ids = source["id"]
     assert skim.differences(source.rows((ids % 3 != 1) & ((ids < 700) | (ids > 1900)))) == []
+
+
+def test_what_cannot_be_copied_is_refused_with_the_drop_line_that_helps(command, inputs):
+    path = inputs / "packed_floats.root"
+    refused = command.attempt(job_on(path))
+    assert refused.exit_code == 2
+    line = "drop: ['scalar_f', 'counted_f', 'scalar_d', 'counted_d']"
+    assert line in refused.stderr
+    outcome = command.run(f"input: {{files: ['{path}']}}\nstreams: {{all: {{{line}}}}}")
+    assert Table.read(outcome.out / "all.root").differences(Table.read(path).only(["id", "n"])) == []
 
 
 def test_the_awkward_inputs_are_as_awkward_as_meant(inputs, sample_file):

@@ -75,13 +75,11 @@ def inspect(
     from hepherd.runtime.process import RuntimeProcess
 
     check_file(file.absolute())
-    finished = RuntimeProcess.inspect(file).wait()
-    if finished.error is not None and finished.error.code == "not_a_root_file":
-        raise BadJobError(finished.error.code, finished.error.message)
+    content = _answer(RuntimeProcess.inspect(file).wait())
     if as_json:
-        _print_json(_answer(finished))
+        _print_json(content)
     else:
-        local_views.print_file(_answer(finished))
+        local_views.print_file(content)
 
 
 def _stop_with_us(runtime: "RuntimeProcess") -> "RuntimeProcess":

@@ -113,7 +113,7 @@ def node(
     broker_url = os.environ.get(_BROKER)
     for secret in (_BROKER, _DATABASE, "HEPHERD_TOKEN"):  # jobs inherit the environment
         os.environ.pop(secret, None)
-    os.chdir("/")  # jobs inherit this too, and ROOT looks there for libraries
+    os.chdir("/")
 
     _start_logging()
     alarm = Alarm()

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TextIO
@@ -10,10 +10,10 @@ from typing import TextIO
 from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
 from rich.text import Text
 
 from hepherd.cli.printable import printable
+from hepherd.cli.tables import print_table
 from hepherd.domain.records import Job, JobDetail, JobPage, NodePage, OutputPage
 from hepherd.domain.sizes import format_size
 from hepherd.domain.states import JobState
@@ -30,7 +30,7 @@ def print_jobs(page: JobPage) -> None:
         (job.id, job.name, _state(job), _events(job), str(job.cores), _time(job.submitted_at))
         for job in page.items
     ]
-    _print_table(["ID", "NAME", "STATE", "EVENTS", "CORES", "SUBMITTED"], rows, sys.stdout)
+    print_table(["ID", "NAME", "STATE", "EVENTS", "CORES", "SUBMITTED"], rows, sys.stdout)
     if page.next_cursor is not None:
         print("There are older jobs: raise --limit.", file=sys.stderr)
 
@@ -49,12 +49,12 @@ def print_job(job: JobDetail, file: TextIO) -> None:
         ("Run time", _run_time(job)),
         *_results(job),
     ]
-    _print_table([], [(name, value) for name, value in facts if value], file)
+    print_table([], [(name, value) for name, value in facts if value], file)
 
 
 def print_outputs(page: OutputPage, folder: Path) -> None:
     rows = [(str(folder / file.path), format_size(file.bytes)) for file in page.items]
-    _print_table([], rows, sys.stdout)
+    print_table([], rows, sys.stdout)
 
 
 def print_nodes(page: NodePage) -> None:
@@ -67,7 +67,7 @@ def print_nodes(page: NodePage) -> None:
         )
         for node in page.items
     ]
-    _print_table(["NAME", "STATE", "FREE CORES", "FREE MEMORY"], rows, sys.stdout)
+    print_table(["NAME", "STATE", "FREE CORES", "FREE MEMORY"], rows, sys.stdout)
 
 
 def show_progress(updates: Iterable[JobDetail]) -> JobDetail:
@@ -103,15 +103,6 @@ def _results(job: JobDetail) -> Iterator[tuple[str, str]]:
                 "Output",
                 f"{file['path']}: {file['events']:,} events, {format_size(file['bytes'])}",
             )
-
-
-def _print_table(headings: list[str], rows: Sequence[Sequence[str | Text]], file: TextIO) -> None:
-    table = Table(box=None, pad_edge=False, show_header=bool(headings))
-    for heading in headings or ["", ""]:
-        table.add_column(heading, overflow="fold", no_wrap=not table.columns)
-    for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else _plain(cell) for cell in row))
-    Console(file=file, width=None if file.isatty() else 10_000).print(table)
 
 
 def _plain(text: str, keep: str = "") -> Text:

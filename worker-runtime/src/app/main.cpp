@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <filesystem>
 #include <iostream>
 #include <iterator>
 #include <nlohmann/json.hpp>
@@ -34,6 +35,9 @@ int run_command(int argc, char** argv) {
 
   keep_command_line(argc, argv);
   configure_interpreter();
+  // ROOT reads settings and libraries from the working folder, and trips on a $ in its name.
+  path = std::filesystem::absolute(path.empty() ? "." : path);
+  std::filesystem::current_path("/");
   if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   const Telemetry telemetry(descriptor);
   const KnownFormats formats;

@@ -63,9 +63,10 @@ struct Column {
   std::vector<std::uint32_t> shape{};
   /// How the bytes lie where they come from. They keep this order until they are sealed.
   std::endian byte_order = std::endian::native;
-  std::string title{};
+  /// Empty for a defined column.
+  std::optional<std::string> title{};
   /// The input's name for the value inside the column, where that is not `name`.
-  std::string leaf_name{};
+  std::optional<std::string> leaf_name{};
   /// For objects, their C++ type; for unsupported columns, what they hold.
   std::string type_name{};
   /// A new array, whose step fills its counter too.

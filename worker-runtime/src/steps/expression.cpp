@@ -118,8 +118,8 @@ Expression::Expression(const Request& request, const Scope& scope)
     : number_(request.number), random_(request.random_key) {
   const SourceText source = scan(request.text);
   if (!source.imbalance.empty()) throw explain(source.imbalance, request, source, scope);
+  draws_ = source.mentions("rng_");
   for (const auto& name : source.names) {
-    draws_ |= name.text == "rng_";
     const auto id = scope.find(name.text);
     if (!id || name.text == "entry_" || name.text == "rng_") continue;
     const Column& column = scope[*id];

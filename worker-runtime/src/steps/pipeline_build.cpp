@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/philox.h"
 #include "steps/pipeline.h"
+#include "steps/source_text.h"
 
 namespace hepherd {
 namespace {
@@ -56,7 +57,11 @@ void Pipeline::add(const FilterStep& filter, const Step& step, const std::string
 void Pipeline::add(const DefineStep& define, const Step& step, const std::string& place) {
   std::vector<std::string> siblings;
   siblings.reserve(define.columns.size());
-  for (const auto& entry : define.columns) siblings.push_back(entry.first);
+  int drawing = 0;
+  for (const auto& [name, text] : define.columns) {
+    siblings.push_back(name);
+    drawing += scan(text).mentions("rng_") ? 1 : 0;
+  }
 
   std::vector<ColumnId> defined;
   for (const auto& [name, text] : define.columns) {
@@ -68,8 +73,9 @@ void Pipeline::add(const DefineStep& define, const Step& step, const std::string
     const auto wanted = original && scope_[*original].type < Type::object
                             ? std::optional(scope_[*original].type)
                             : std::nullopt;
-    // Each column of a named step has its own numbers, whatever other columns the step has.
-    const auto step_name = step.name ? std::format("{}/{}", *step.name, name) : name;
+    // Columns that draw under one name would otherwise all get the same numbers.
+    const auto step_name =
+        step.name && drawing > 1 ? std::format("{}/{}", *step.name, name) : step.name.value_or(name);
     Expression expression = compile_expression(text, here, step_name, wanted, siblings);
     Computed computed = wanted && original ? add_replacement(std::move(expression), *original, here)
                                            : add_column(std::move(expression), name);

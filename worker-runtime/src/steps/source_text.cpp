@@ -38,6 +38,10 @@ std::size_t token_length(std::string_view text) {
 
 }  // namespace
 
+bool SourceText::mentions(const std::string& name) const {
+  return std::ranges::count(names, name, &Name::text) != 0;
+}
+
 SourceText scan(const std::string& expression) {
   SourceText result;
   std::vector<std::string_view> tokens;

@@ -22,6 +22,8 @@ struct SourceText {
   bool is_body = false;
   /// Says which bracket or quote has no partner; empty if all have.
   std::string imbalance;
+
+  bool mentions(const std::string& name) const;
 };
 
 SourceText scan(const std::string& expression);

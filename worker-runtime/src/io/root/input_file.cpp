@@ -25,11 +25,11 @@ Error unclosed(const std::string& path) {
 }
 
 /// ROOT would "recover" a cut or unclosed file, and give fewer events with only a warning.
-void check_whole(const File& file) {
+void check_whole(const File& file, const std::string& place) {
   std::array<std::byte, 64> bytes{};
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (!file.try_read(0, bytes) || !text.starts_with("root")) {
-    throw Error("not_a_root_file", std::format("'{}' is {}.", file.path(),
+    throw Refusal("not_a_root_file", place, std::format("'{}' is {}.", file.path(),
                                                file.size() == 0 ? "empty" : "not a ROOT file"));
   }
   const bool wide = load_big<std::uint32_t>(&bytes[4]) >= 1'000'000;
@@ -75,8 +75,8 @@ std::string root_path(const File& file) {
   return std::format("/proc/self/fd/{}", file.descriptor());
 }
 
-InputFile::InputFile(const File& file) : path_(file.path()) {
-  check_whole(file);
+InputFile::InputFile(const File& file, const std::string& place) : path_(file.path()) {
+  check_whole(file, place);
   const TDirectory::TContext keep_current_directory;
   root_ = std::make_unique<TFile>(root_path(file).c_str(), "READ");
   if (root_->TestBit(TFile::kRecovered)) throw unclosed(path_);

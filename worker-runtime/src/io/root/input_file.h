@@ -26,8 +26,8 @@ class InputFile {
     bool is_tree = false;
   };
 
-  /// Throws an `Error` that says what is wrong with the file.
-  explicit InputFile(const File& file);
+  /// Throws an `Error` that says what is wrong with the file; `place` is where it was named.
+  explicit InputFile(const File& file, const std::string& place = "input.files");
   ~InputFile();
 
   TFile& root() const { return *root_; }

@@ -35,7 +35,7 @@ Json describe(TTree& tree, const std::string& path) {
 
 Json inspect_root_file(const std::string& path) {
   const File file(path, O_RDONLY);
-  const InputFile input(file);
+  const InputFile input(file, "");
   Json trees = Json::array();
   Json others = Json::array();
   for (const auto& object : input.objects()) {

@@ -54,25 +54,34 @@ class ClusteredTree : public TTree {
 
 TLeaf& leaf_of(TBranch& branch) { return *static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0)); }
 
-/// The leaf is named after it is made, as a leaf list cannot spell every name.
-TBranch& add_branch(TTree& tree, const Column& column, TBranch* counter) {
-  const char letter = std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(column.type));
-  std::string shape;
-  for (const auto length : column.shape) shape += std::format("[{}]", length);
-  TBranch& branch = *tree.Branch(column.name.c_str(), static_cast<void*>(nullptr),
-                                 std::format("x{}/{}", shape, letter).c_str());
-  TLeaf& leaf = leaf_of(branch);
-  if (counter != nullptr) {
-    leaf.SetLeafCount(&leaf_of(*counter));
-    leaf_of(*counter).SetRange(true);
-    branch.SetEntryOffsetLen(1000);
-    shape = std::format("[{}]{}", leaf_of(*counter).GetName(), shape);
+char letter_of(Type type) {
+  return std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(type));
+}
+
+/// `x[n][3]`, where `name_of` gives the name of each column's leaf.
+template <class Naming>
+std::string leaf_title(const Columns& columns, ColumnId id, const Naming& name_of) {
+  std::string title = name_of(id);
+  if (const auto counter = columns[id].counter) title += std::format("[{}]", name_of(*counter));
+  for (const auto length : columns[id].shape) title += std::format("[{}]", length);
+  return title;
+}
+
+/// Leaves are made under numbers and then renamed, as a leaf list cannot spell every name.
+std::vector<TBranch*> add_branches(TTree& tree, const Columns& columns) {
+  std::vector<TBranch*> branches;
+  const auto numbered = [](ColumnId id) { return std::format("hepherd_leaf_{}", id); };
+  for (ColumnId id = 0; id < columns.size(); ++id) {
+    const auto list = leaf_title(columns, id, numbered) + '/' + letter_of(columns[id].type);
+    branches.push_back(tree.Branch(columns[id].name.c_str(), static_cast<void*>(nullptr), list.c_str()));
   }
-  const std::string& name = column.leaf_name.empty() ? column.name : column.leaf_name;
-  leaf.SetNameTitle(name.c_str(), (name + shape).c_str());
-  const std::string plain_title = std::format("{}{}/{}", name, shape, letter);
-  branch.SetTitle((column.title.empty() ? plain_title : column.title).c_str());
-  return branch;
+  const auto named = [&](ColumnId id) { return columns[id].leaf_name.value_or(columns[id].name); };
+  for (ColumnId id = 0; id < columns.size(); ++id) {
+    const std::string title = leaf_title(columns, id, named);
+    leaf_of(*branches[id]).SetNameTitle(named(id).c_str(), title.c_str());
+    branches[id]->SetTitle(columns[id].title.value_or(title + '/' + letter_of(columns[id].type)).c_str());
+  }
+  return branches;
 }
 
 void set_largest_count(TLeaf& leaf, std::uint32_t count) {
@@ -139,12 +148,9 @@ void write_tree_header(const File& file, const TreeLayout& layout,
   {
     ClusteredTree tree(layout.tree_path.substr(slash + 1).c_str(), layout.tree_title.c_str(), 99,
                        directory);
-    std::vector<TBranch*> branches;
-    for (const Column& column : layout.columns) {
-      TBranch& branch =
-          add_branch(tree, column, column.counter ? branches[*column.counter] : nullptr);
-      add_baskets(branch, records, branches.size(), layout.columns.size());
-      branches.push_back(&branch);
+    const auto branches = add_branches(tree, layout.columns);
+    for (ColumnId id = 0; id < branches.size(); ++id) {
+      add_baskets(*branches[id], records, id, branches.size());
     }
     std::vector<Long64_t> cluster_sizes;
     for (std::size_t i = 0; i < records.size(); i += layout.columns.size()) {
