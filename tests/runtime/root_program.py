@@ -26,4 +26,5 @@ def run_program(name: str, *arguments: str | Path) -> str:
 def run_macro(name: str, *paths: Path) -> str:
     arguments = ", ".join(json.dumps(str(path)) for path in paths)
     macro = Path(__file__).parent / "macros" / f"{name}.cpp"
-    return run_program("root", "-l", "-b", "-q", f"{macro}({arguments})")
+    printed = run_program("root", "-l", "-b", "-q", f"{macro}({arguments})")
+    return printed.partition(")...\n")[2]  # after ROOT's "Processing" line

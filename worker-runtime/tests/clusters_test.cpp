@@ -32,7 +32,8 @@ using Values = std::vector<std::uint32_t>;
 Values next_values(ClusterReader& reader) {
   Values values;
   for (const Bytes part : reader.next_column()) {
-    for (std::size_t i = 0; i < part.size(); i += 4) values.push_back(load<std::uint32_t>(&part[i]));
+    for (std::size_t i = 0; i < part.size(); i += 4)
+      values.push_back(load<std::uint32_t>(&part[i]));
   }
   return values;
 }

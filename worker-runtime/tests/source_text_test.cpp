@@ -14,7 +14,8 @@ TEST(SourceText, OnlyFreeIdentifiersCanBeColumns) {
 }
 
 TEST(SourceText, ALambdasReturnDoesNotMakeABody) {
-  for (const char* text : {"return x", "auto y = x; return y;", "if (x) {return 1;} else {return 2;}"}) {
+  for (const char* text :
+       {"return x", "auto y = x; return y;", "if (x) {return 1;} else {return 2;}"}) {
     EXPECT_TRUE(scan(text).is_body) << text;
   }
   for (const char* text : {"x;", "Map(v, [](float x) { return x; });", "[&] { return x; }()",

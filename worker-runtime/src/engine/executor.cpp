@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/clock.h"
+#include "steps/interpreter.h"
 
 namespace hepherd {
 namespace {
@@ -42,6 +43,7 @@ Executor::Executor(const Setting& setting)
     plan_.streams.push_back(layout.fields());
     plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
   }
+  release_compiler_pages();
 }
 
 Message Executor::execute(const Message& task, const Allocator& allocate, Activity& activity) {

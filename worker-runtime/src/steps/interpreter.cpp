@@ -4,12 +4,15 @@
 #include <TInterpreter.h>
 #include <TROOT.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <format>
+#include <fstream>
+#include <sstream>
 
 #include "core/error.h"
 #include "core/file.h"
@@ -87,6 +90,23 @@ jit::Compiled compile(const std::string& code, const std::string& symbol) {
   jit::Compiled compiled{};
   reinterpret_cast<void (*)(jit::Compiled&)>(address)(compiled);
   return compiled;
+}
+
+void release_compiler_pages() {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    void* begin = nullptr;
+    void* end = nullptr;
+    char dash = 0;
+    std::string rights;
+    std::istringstream(line) >> begin >> dash >> end >> rights;
+    // Only mappings that were never written, so that nothing is lost.
+    if ((rights.starts_with("r--") && line.ends_with(".pcm")) ||
+        (rights == "r-xp" && line.find("/libCling.so") != std::string::npos)) {
+      ::madvise(begin, std::size_t(static_cast<char*>(end) - static_cast<char*>(begin)),
+                MADV_DONTNEED);
+    }
+  }
 }
 
 void jit::index_out_of_range(const char* column, long long index, std::size_t length) {

@@ -18,4 +18,8 @@ struct CompileError : std::runtime_error {
 /// Compiles code that defines `extern "C" void <symbol>(jit::Compiled&)`, and calls that.
 jit::Compiled compile(const std::string& code, const std::string& symbol);
 
+/// Unmaps the pages of the compiler and its modules, some 350 MB that running compiled code never
+/// needs. Any that are touched again come back from the file.
+void release_compiler_pages();
+
 }  // namespace hepherd

@@ -74,8 +74,8 @@ void Pipeline::add(const DefineStep& define, const Step& step, const std::string
                             ? std::optional(scope_[*original].type)
                             : std::nullopt;
     // Columns that draw under one name would otherwise all get the same numbers.
-    const auto step_name =
-        step.name && drawing > 1 ? std::format("{}/{}", *step.name, name) : step.name.value_or(name);
+    const auto step_name = step.name && drawing > 1 ? std::format("{}/{}", *step.name, name)
+                                                    : step.name.value_or(name);
     Expression expression = compile_expression(text, here, step_name, wanted, siblings);
     Computed computed = wanted && original ? add_replacement(std::move(expression), *original, here)
                                            : add_column(std::move(expression), name);

@@ -29,8 +29,9 @@ void check_whole(const File& file, const std::string& place) {
   std::array<std::byte, 64> bytes{};
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (!file.try_read(0, bytes) || !text.starts_with("root")) {
-    throw Refusal("not_a_root_file", place, std::format("'{}' is {}.", file.path(),
-                                               file.size() == 0 ? "empty" : "not a ROOT file"));
+    throw Refusal(
+        "not_a_root_file", place,
+        std::format("'{}' is {}.", file.path(), file.size() == 0 ? "empty" : "not a ROOT file"));
   }
   const bool wide = load_big<std::uint32_t>(&bytes[4]) >= 1'000'000;
   const auto field = [&](std::size_t number) -> std::uint64_t {

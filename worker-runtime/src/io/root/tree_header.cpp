@@ -73,13 +73,15 @@ std::vector<TBranch*> add_branches(TTree& tree, const Columns& columns) {
   const auto numbered = [](ColumnId id) { return std::format("hepherd_leaf_{}", id); };
   for (ColumnId id = 0; id < columns.size(); ++id) {
     const auto list = leaf_title(columns, id, numbered) + '/' + letter_of(columns[id].type);
-    branches.push_back(tree.Branch(columns[id].name.c_str(), static_cast<void*>(nullptr), list.c_str()));
+    branches.push_back(
+        tree.Branch(columns[id].name.c_str(), static_cast<void*>(nullptr), list.c_str()));
   }
   const auto named = [&](ColumnId id) { return columns[id].leaf_name.value_or(columns[id].name); };
   for (ColumnId id = 0; id < columns.size(); ++id) {
     const std::string title = leaf_title(columns, id, named);
     leaf_of(*branches[id]).SetNameTitle(named(id).c_str(), title.c_str());
-    branches[id]->SetTitle(columns[id].title.value_or(title + '/' + letter_of(columns[id].type)).c_str());
+    branches[id]->SetTitle(
+        columns[id].title.value_or(title + '/' + letter_of(columns[id].type)).c_str());
   }
   return branches;
 }
