@@ -6,32 +6,27 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.job import JobSpec
-from hepherd.jobfile import expand_inputs
-
-_MAX_PATH_CHARACTERS = 4096
-_MAX_PATH_PARTS = 128  # glob recurses once for each
+from hepherd.inputs import JobInputs, resolve_inputs, written_paths
 
 
-def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> list[str]:
-    """The job's input files, each of which lies in a data root once symlinks are followed."""
+def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> JobInputs:
+    """What the job reads, all of which lies in a data root once symlinks are followed."""
     roots = [Path(os.path.realpath(root)) for root in data_roots]
-    patterns = {f"input.files[{i}]": pattern for i, pattern in enumerate(spec.input.files or [])}
-    for place, pattern in patterns.items():
-        if len(pattern) > _MAX_PATH_CHARACTERS or pattern.count("/") > _MAX_PATH_PARTS:
-            raise BadJobError("bad_path", "the path is too long.", place)
+    written = written_paths(spec)
 
     def guard(path: Path, place: str) -> None:
         real = Path(os.path.realpath(path))
         if not any(real.is_relative_to(root) for root in roots):
-            # Names the pattern, not its match: the names of files outside are not to be told.
+            # Quotes only what the job itself says: the names of files outside are not to be told.
+            subject = f"'{written[place]}'" if place in written else "the path"
             problem = (
-                f"'{patterns.get(place)}' leads outside the folders that jobs may read "
+                f"{subject} leads outside the folders that jobs may read "
                 f"({', '.join(map(str, roots)) or 'there are none'}). "
                 "Start the service with --data for its folder."
             )
             raise BadJobError("outside_data_roots", problem, place)
 
-    return expand_inputs(spec, guard)
+    return resolve_inputs(spec, guard)
 
 
 def roots_needed(spec: JobSpec) -> list[Path]:
@@ -42,5 +37,9 @@ def roots_needed(spec: JobSpec) -> list[Path]:
         real = Path(os.path.realpath(path))
         folders[real if os.path.isdir(real) else real.parent] = None  # noqa: PTH112 - never raises
 
-    expand_inputs(spec, note)
-    return [folder for folder in folders if folders.keys().isdisjoint(folder.parents)]
+    resolve_inputs(spec, note)
+    return [
+        folder
+        for folder in folders
+        if folder.is_dir() and folders.keys().isdisjoint(folder.parents)
+    ]

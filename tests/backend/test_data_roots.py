@@ -13,4 +13,4 @@ def test_the_roots_found_for_a_job_admit_its_globs_and_links(tmp_path):
     job = parse_spec(spec(input={"files": [f"{tmp_path}/runs/*/x.root", f"{tmp_path}/links/*"]}))
     roots = roots_needed(job)
     assert roots == [tmp_path / "runs", tmp_path / "links", tmp_path / "store"]
-    assert len(permitted_inputs(job, roots)) == 3
+    assert len(permitted_inputs(job, roots).files) == 3

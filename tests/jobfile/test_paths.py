@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from hepherd import jobfile
+from hepherd import inputs
 from hepherd.domain.errors import BadJobError
-from hepherd.jobfile import expand_inputs, load_job
+from hepherd.inputs import resolve_inputs
+from hepherd.jobfile import load_job
 
 
 def _job(folder, patterns, existing=()):
@@ -20,14 +21,16 @@ def _job(folder, patterns, existing=()):
 
 
 def _names(job):
-    return [str(Path(file).relative_to(job.parent)) for file in expand_inputs(load_job(job))]
+    return [str(Path(file).relative_to(job.parent)) for file in resolve_inputs(load_job(job)).files]
 
 
 def test_paths_start_at_the_job_file_not_the_working_folder(tmp_path, monkeypatch):
     _job(tmp_path / "jobs", ["a.root"], ["a.root"])
     (tmp_path / "a.root").touch()
     monkeypatch.chdir(tmp_path)
-    assert expand_inputs(load_job(Path("jobs/skim.yaml"))) == [str(tmp_path / "jobs" / "a.root")]
+    assert resolve_inputs(load_job(Path("jobs/skim.yaml"))).files == [
+        str(tmp_path / "jobs" / "a.root")
+    ]
 
 
 def test_a_job_is_named_after_its_file(tmp_path):
@@ -76,7 +79,7 @@ def test_a_bad_path_is_refused_at_its_place(tmp_path, pattern, code, said):
 
 
 def test_the_limit_on_files_spans_all_patterns(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobfile, "MAX_INPUT_FILES", 3)
+    monkeypatch.setattr(inputs, "MAX_INPUT_FILES", 3)
     assert len(_names(_job(tmp_path, ["*.root", "a.root"], ["a.root", "b.root"]))) == 3
     with pytest.raises(BadJobError, match=r"files\[1\]: a job may read at most"):
         _names(_job(tmp_path, ["*.root", "*.root"]))
@@ -90,7 +93,7 @@ def test_a_refused_folder_gives_away_no_names(tmp_path, pattern):
 
     spec = load_job(_job(tmp_path, [pattern], ["closed/secret.root"]))
     with pytest.raises(BadJobError, match=r"^input.files\[0\]: not allowed.$"):
-        expand_inputs(spec, guard)
+        resolve_inputs(spec, guard)
 
 
 @pytest.mark.parametrize(("name", "said"), [("skmi.yaml", "mean 'skim.yaml'"), (".", "directory")])

@@ -11,7 +11,7 @@ from hepherd.domain.errors import BadJobError, HepherdError
 
 if TYPE_CHECKING:
     from hepherd.domain.telemetry import Finished
-    from hepherd.runtime.process import RuntimeProcess
+    from hepherd.runtime.process import IfUsed, RuntimeProcess
 
 app = typer.Typer()
 
@@ -26,26 +26,41 @@ def run(
     workers: Annotated[
         str | None, typer.Option(metavar="N", help="Overrides execution.workers; 0 is serial.")
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the folder's checkpoint, if it has one.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier run in the folder.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a job on this machine."""
     from hepherd.domain.validation import parse_workers
-    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.inputs import resolve_inputs
+    from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
 
+    if resume and overwrite:
+        raise BadJobError("bad_option", "give either --resume or --overwrite, not both.")
+    if_used: IfUsed = "resume" if resume else "overwrite" if overwrite else "refuse"
     spec = load_job(job)
     if workers is not None:
         spec = spec.with_workers(parse_workers(workers, "--workers"))
-    runtime = _stop_with_us(RuntimeProcess.run(spec, expand_inputs(spec), out))
+    runtime = _stop_with_us(RuntimeProcess.run(spec, resolve_inputs(spec), out, if_used))
 
     # The runtime is already starting while the terminal's library loads.
     from hepherd.cli import local_views
 
     finished = local_views.show_progress(runtime.messages())
-    if finished.result is not None and as_json:
-        _print_json(finished.result)
+    report = finished.result or {}
+    if report and as_json:
+        _print_json(report)
     elif finished.status == "succeeded":
-        local_views.print_summary(_answer(finished), out)
+        local_views.print_summary(report, out)
+    local_views.print_warnings(report.get("warnings", []))
+    if finished.error is not None and _can_resume(finished, out):
+        advice = f"To go on from the checkpoint in '{out}', run the job again with --resume."
+        raise HepherdError(finished.error.code, f"{finished.error.message}\n{advice}")
     _answer(finished)
 
 
@@ -53,11 +68,12 @@ def run(
 def check(job: JobFile, as_json: AsJson = False) -> None:
     """Validate a job, open its inputs and compile its expressions; process nothing."""
     from hepherd.cli import local_views
-    from hepherd.jobfile import expand_inputs, load_job
+    from hepherd.inputs import resolve_inputs
+    from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
 
     spec = load_job(job)
-    plan = _answer(_stop_with_us(RuntimeProcess.check(spec, expand_inputs(spec))).wait())
+    plan = _answer(_stop_with_us(RuntimeProcess.check(spec, resolve_inputs(spec))).wait())
     if as_json:
         _print_json(plan)
     else:
@@ -71,7 +87,7 @@ def inspect(
 ) -> None:
     """Show a file's format, trees, entries, and columns with their types."""
     from hepherd.cli import local_views
-    from hepherd.jobfile import check_file
+    from hepherd.paths import check_file
     from hepherd.runtime.process import RuntimeProcess
 
     check_file(file.absolute())
@@ -87,6 +103,16 @@ def _stop_with_us(runtime: "RuntimeProcess") -> "RuntimeProcess":
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _frame: runtime.send_signal(received))
     return runtime
+
+
+def _can_resume(finished: "Finished", out: Path) -> bool:
+    from hepherd.runtime.folder import has_checkpoint
+
+    if finished.status == "refused":
+        return False
+    if finished.result is None:  # the runtime was killed
+        return has_checkpoint(out)
+    return bool(finished.result.get("resumable"))
 
 
 def _answer(finished: "Finished") -> dict[str, Any]:

@@ -80,7 +80,6 @@ def print_summary(report: dict[str, Any], folder: Path) -> None:
         outputs.append((str(folder / file["path"]), content, format_size(file["bytes"])))
     outputs.append((str(folder / "report.json"), "", ""))
     print_table(["OUTPUT", "CONTENT", "SIZE"], outputs, sys.stdout, numbers_from=1)
-    _print_warnings(report["warnings"])
 
 
 def print_plan(plan: dict[str, Any], job: Path) -> None:
@@ -89,7 +88,7 @@ def print_plan(plan: dict[str, Any], job: Path) -> None:
     print(f"  {_count(plan['steps'], 'step')}, {_count(plan['histograms'], 'histogram')}")
     for name, stream in plan["streams"].items():
         print(f"  stream {name}: {_count(stream['columns'], 'column')}")
-    _print_warnings(plan["warnings"])
+    print_warnings(plan["warnings"])
 
 
 def print_file(file: dict[str, Any]) -> None:
@@ -114,7 +113,7 @@ def print_file(file: dict[str, Any]) -> None:
         print_table(["OBJECT", "CLASS"], others, sys.stdout)
 
 
-def _print_warnings(warnings: list[str]) -> None:
+def print_warnings(warnings: list[str]) -> None:
     for warning in warnings:
         print(printable(f"warning: {warning}"), file=sys.stderr)
 

@@ -1,5 +1,6 @@
 """The kinds of value that a job file holds, and the base of its sections."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
@@ -107,6 +108,14 @@ def _workers(value: object) -> int | Literal["auto"]:
     return count
 
 
+def _column_value(value: object) -> bool | int | float:
+    if isinstance(value, int) and not -(2**63) <= value < 2**64:
+        raise ValueError("expected a whole number that fits in 64 bits")
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        raise ValueError("expected true, false or a finite number")
+    return value
+
+
 def _parsed(parse: Callable[[object], object]) -> BeforeValidator:
     return BeforeValidator(parse, json_schema_input_type=float | str)
 
@@ -119,6 +128,9 @@ Seconds = Annotated[float, Field(gt=0, le=1e9), _parsed(parse_duration)]
 Compression = Annotated[Text, AfterValidator(_compression)]
 Workers = Annotated[
     int | Literal["auto"], PlainValidator(_workers, json_schema_input_type=int | Literal["auto"])
+]
+ColumnValue = Annotated[
+    bool | int | float, PlainValidator(_column_value, json_schema_input_type=bool | float)
 ]
 ColumnName = Annotated[
     Text, matching("[A-Za-z_][A-Za-z0-9_]*", "a name of letters, digits and _, no digit first")

@@ -7,9 +7,11 @@ from pydantic import Field, model_validator
 from hepherd.domain.fields import (
     MAX_WORKERS,
     Bytes,
+    ColumnValue,
     Compression,
     Count,
     OutputName,
+    Seconds,
     Section,
     Text,
     Texts,
@@ -23,16 +25,22 @@ MAX_STREAMS = 64
 
 class Input(Section):
     files: Annotated[Texts, Field(min_length=1, max_length=MAX_INPUT_FILES)] | None = None
+    file_list: Text | None = None
     tree: Text | None = None
     events: Count | None = None
+    first_event: Count = 0
     max_events: Count | None = None
+    event_id: Annotated[Texts, Field(min_length=1)] | None = None
+    missing_columns: dict[Text, ColumnValue] | None = None
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if (self.files is None) == (self.events is None):
-            raise ValueError("give exactly one of files and events.")
+        if sum(source is not None for source in (self.files, self.file_list, self.events)) != 1:
+            raise ValueError("give exactly one of files, file_list and events.")
         if self.events is not None and self.tree is not None:
             raise ValueError("tree names a tree in files, and events reads no file.")
+        if self.events is not None and self.missing_columns:
+            raise ValueError("missing_columns fills what files lack, and events reads no file.")
         return self
 
 
@@ -41,12 +49,19 @@ class Stream(Section):
     keep: Annotated[Texts, Field(min_length=1)] | None = None
     drop: Texts = Field(default_factory=list)
     compression: Compression = "zstd:5"
+    max_file_size: Bytes | None = None
+    side_objects: bool = True
 
 
 class Execution(Section):
     workers: Workers = "auto"
     schedule: Literal["queue", "round_robin"] = "queue"
     compress_in: Literal["auto", "workers", "writer"] = "auto"
+    event_timeout: Seconds | None = None
+    checkpoint_interval: Seconds = 30.0
+    on_bad_event: Literal["fail", "skip"] = "fail"
+    max_bad_events: Count = 10
+    on_bad_file: Literal["fail", "skip"] = "fail"
 
 
 class Resources(Section):

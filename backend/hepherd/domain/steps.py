@@ -55,7 +55,12 @@ class HistogramStep(Section):
     name: Text | None = None
 
 
-STEP_KINDS = ["filter", "define", "histogram"]
+class LumiMaskStep(Section):
+    lumi_mask: Text
+    name: Text | None = None
+
+
+STEP_KINDS = ["filter", "define", "histogram", "lumi_mask"]
 
 
 def _check_kind(data: Any) -> Any:
@@ -82,7 +87,8 @@ def _tag(data: Any) -> str:
 Step = Annotated[
     Annotated[FilterStep, Tag("<filter>")]
     | Annotated[DefineStep, Tag("<define>")]
-    | Annotated[HistogramStep, Tag("<histogram>")],
+    | Annotated[HistogramStep, Tag("<histogram>")]
+    | Annotated[LumiMaskStep, Tag("<lumi_mask>")],
     Discriminator(_tag),
     BeforeValidator(_check_kind),
 ]

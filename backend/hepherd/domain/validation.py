@@ -16,6 +16,8 @@ _EXPECTED = {
     "dict_type": "expected a mapping of keys to values",
     "list_type": "expected a list",
     "string_type": "expected text",
+    "bool_type": "expected true or false",
+    "bool_parsing": "expected true or false",
     "float_type": "expected a number",
     "float_parsing": "expected a number",
 }

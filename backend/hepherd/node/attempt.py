@@ -91,14 +91,14 @@ class Attempt:
         spec = parse_spec(self.assignment.spec)
         if spec.execution.workers == "auto":
             spec = spec.with_workers(self.assignment.cores)
-        files = permitted_inputs(spec, [Path(root) for root in self.assignment.data_roots])
+        inputs = permitted_inputs(spec, [Path(root) for root in self.assignment.data_roots])
         folder = Path(self.assignment.folder)
         folder.parent.mkdir(parents=True, exist_ok=True)
         startup_log = folder.with_name(f"{folder.name}.log")  # the runtime makes `folder` itself
         with startup_log.open("wb") as log, self._lock:
             if self._stop_cause is not None:
                 return Finished(status="interrupted")
-            self._process = RuntimeProcess.run(spec, files, folder, log=log)
+            self._process = RuntimeProcess.run(spec, inputs, folder, "refuse", log=log)
             self._started_at = datetime.now(UTC)
         self._changed()
         outcome = self._collect(self._process)

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Literal, Self
 
 from pydantic import TypeAdapter
 
@@ -15,8 +15,12 @@ from hepherd import __version__, installation
 from hepherd.domain.errors import HepherdError
 from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished, Message, Sample
+from hepherd.inputs import JobInputs
 
 PROTOCOL_VERSION = 1
+
+# What a run does about an earlier run's results or checkpoint in its folder.
+type IfUsed = Literal["refuse", "resume", "overwrite"]
 
 
 class RuntimeProcess:
@@ -45,14 +49,21 @@ class RuntimeProcess:
 
     @classmethod
     def run(
-        cls, spec: JobSpec, files: list[str], out: Path, *, log: IO[bytes] | None = None
+        cls,
+        spec: JobSpec,
+        inputs: JobInputs,
+        out: Path,
+        if_used: IfUsed,
+        *,
+        log: IO[bytes] | None = None,
     ) -> Self:
-        """Runs a job on `files` (see `expand_inputs`). `log` takes what is printed at start-up."""
-        return cls(["run", "--out", str(out.absolute())], _request(spec, files), log)
+        """`log` takes what is printed at start-up."""
+        flags = [] if if_used == "refuse" else [f"--{if_used}"]
+        return cls(["run", "--out", str(out.absolute()), *flags], _request(spec, inputs), log)
 
     @classmethod
-    def check(cls, spec: JobSpec, files: list[str]) -> Self:
-        return cls(["check"], _request(spec, files))
+    def check(cls, spec: JobSpec, inputs: JobInputs) -> Self:
+        return cls(["check"], _request(spec, inputs))
 
     @classmethod
     def inspect(cls, file: Path) -> Self:
@@ -92,12 +103,13 @@ class RuntimeProcess:
         yield finished or _died(exit_code)
 
 
-def _request(spec: JobSpec, files: list[str]) -> dict[str, object]:
+def _request(spec: JobSpec, inputs: JobInputs) -> dict[str, object]:
     return {
         "version": PROTOCOL_VERSION,
         "hepherd_version": __version__,
         "job": spec.document(),
-        "files": files,
+        "files": inputs.files,
+        "lumi_masks": inputs.lumi_masks,
     }
 
 

@@ -1,0 +1,96 @@
+"""Everything that a job reads, found on disk: its event files and its lumi masks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hepherd.domain.errors import BadJobError
+from hepherd.domain.file_list import MAX_LIST_BYTES, parse_file_list
+from hepherd.domain.job import MAX_INPUT_FILES, JobSpec
+from hepherd.domain.lumi_mask import MAX_MASK_BYTES, LumiRange, parse_lumi_mask
+from hepherd.domain.steps import LumiMaskStep
+from hepherd.paths import PathGuard, allow_all, anchor_pattern, check_file, expand, local_path
+
+_LIST_PLACE = "input.file_list"
+
+
+@dataclass(frozen=True)
+class JobInputs:
+    files: list[str]  # in order, each glob sorted
+    lumi_masks: dict[int, list[LumiRange]]  # by the index of their step
+
+
+def written_paths(spec: JobSpec) -> dict[str, str]:
+    """The paths and globs in the job file itself, by their place."""
+    paths = {_file_place(i): pattern for i, pattern in enumerate(spec.input.files or [])}
+    if spec.input.file_list is not None:
+        paths[_LIST_PLACE] = spec.input.file_list
+    return paths | {_mask_place(index): path for index, path in _mask_paths(spec).items()}
+
+
+def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
+    """The job's paths must be absolute. `guard` gets no place with the paths of a file list."""
+    missing_ok = spec.execution.on_bad_file == "skip"
+    files: list[str] = []
+    if spec.input.file_list is not None:
+        files = _listed_files(spec.input.file_list, guard, missing_ok)
+    for index, pattern in enumerate(spec.input.files or []):
+        room = MAX_INPUT_FILES - len(files)
+        files += expand(pattern, _file_place(index), guard, room, missing_ok)
+    masks = {i: _mask(path, _mask_place(i), guard) for i, path in _mask_paths(spec).items()}
+    return JobInputs(files, masks)
+
+
+def _file_place(index: int) -> str:
+    return f"input.files[{index}]"
+
+
+def _mask_place(index: int) -> str:
+    return f"steps[{index}].lumi_mask"
+
+
+def _mask_paths(spec: JobSpec) -> dict[int, str]:
+    steps = enumerate(spec.steps)
+    return {index: step.lumi_mask for index, step in steps if isinstance(step, LumiMaskStep)}
+
+
+def _listed_files(path: str, guard: PathGuard, missing_ok: bool) -> list[str]:
+    text = _read(path, _LIST_PLACE, guard, MAX_LIST_BYTES)
+    folder = Path(path).parent
+    files: list[str] = []
+    with _inside(path, _LIST_PLACE):
+        for number, pattern in parse_file_list(text).items():
+            room = MAX_INPUT_FILES - len(files)
+            try:
+                files += expand(anchor_pattern(pattern, folder), "", guard, room, missing_ok)
+            except BadJobError as error:
+                raise BadJobError(error.code, error.problem, f"line {number}") from None
+    return files
+
+
+def _mask(path: str, place: str, guard: PathGuard) -> list[LumiRange]:
+    text = _read(path, place, guard, MAX_MASK_BYTES)
+    with _inside(path, place):
+        return parse_lumi_mask(text)
+
+
+def _read(path: str, place: str, guard: PathGuard, limit_bytes: int) -> bytes:
+    """Stops just past the limit, which is enough for a parser to refuse the text."""
+    file_path = local_path(path, place)
+    check_file(file_path, place, guard)
+    try:
+        with file_path.open("rb") as file:
+            return file.read(limit_bytes + 1)
+    except OSError as error:
+        raise BadJobError("bad_path", f"cannot read '{path}': {error.strerror}.", place) from None
+
+
+@contextmanager
+def _inside(path: str, place: str) -> Iterator[None]:
+    """Adds to an error about a file's content which file it is, and where the job names it."""
+    try:
+        yield
+    except BadJobError as error:
+        where = f"'{path}', {error.place}" if error.place else f"'{path}'"
+        raise BadJobError(error.code, f"{where}: {error.problem}", place) from None
