@@ -14,3 +14,14 @@ def test_the_roots_found_for_a_job_admit_its_globs_and_links(tmp_path):
     roots = roots_needed(job)
     assert roots == [tmp_path / "runs", tmp_path / "links", tmp_path / "store"]
     assert len(permitted_inputs(job, roots).files) == 3
+
+
+def test_the_roots_found_for_a_job_admit_its_list_and_its_masks(tmp_path):
+    for file, text in {"lists/l": "../store/a.root", "store/a.root": "", "masks/m": "{}"}.items():
+        (tmp_path / file).parent.mkdir()
+        (tmp_path / file).write_text(text)
+    steps = [{"lumi_mask": f"{tmp_path}/masks/m"}]
+    job = parse_spec(spec(input={"file_list": f"{tmp_path}/lists/l"}, steps=steps))
+    roots = roots_needed(job)
+    assert roots == [tmp_path / "lists", tmp_path / "store", tmp_path / "masks"]
+    assert permitted_inputs(job, roots).lumi_masks == {0: []}

@@ -28,6 +28,21 @@ def test_a_job_comes_back_as_it_was_submitted(api):
     assert list(stored["spec"]["streams"]) == ["zz", "a"]
 
 
+def test_the_order_of_keys_reaches_the_node(api, cluster, deployment):
+    names = ["zz_longest", "b", "a_"]
+    job = reading(deployment.data_roots[0] / "a.root")
+    job["input"]["missing_columns"] = dict(zip(names, [2**60 + 1, False, 1.0], strict=True))
+    job["steps"] = [{"define": dict.fromkeys(names, "1")}]
+    job["streams"] = {name: {} for name in names}
+    cluster.join()
+    job_id = post(api, job).json()["id"]
+    cluster.place()
+    [assignment] = cluster.send_heartbeat().json()["run"]
+    for stored in (cluster.job(job_id)["spec"], assignment["spec"]):
+        assert list(stored["streams"]) == list(stored["steps"][0]["define"]) == names
+        assert repr(stored["input"]["missing_columns"]) == repr(job["input"]["missing_columns"])
+
+
 def test_a_job_that_can_never_fit_says_so_at_once(cluster):
     cluster.join(cores=4)
     assert "Can never fit" in cluster.job(cluster.submit(cores=5))["waiting_reason"]
@@ -114,6 +129,45 @@ def test_inputs_stay_inside_the_data_roots(api, deployment):
         assert "unblinded" not in detail
 
 
+def test_lists_and_masks_stay_inside_the_data_roots(api, deployment):
+    [root] = deployment.data_roots
+    outside = root.with_name("private")
+    outside.mkdir()
+    (outside / "text").write_text("unblinded")
+    (root / "link").symlink_to(outside / "text")
+    for path in map(str, (outside / "text", outside / "gone", root / "link")):
+        for job, place in [
+            (spec(input={"file_list": path}), "input.file_list"),
+            (spec(steps=[{"lumi_mask": path}]), "steps[0].lumi_mask"),
+        ]:
+            refusal = problem(post(api, job), 422, "outside_data_roots")
+            assert refusal["place"] == place
+            assert "unblinded" not in refusal["detail"]
+
+
+@pytest.mark.parametrize("on_bad_file", ["fail", "skip"])
+def test_the_paths_in_a_list_stay_inside_the_data_roots(api, deployment, on_bad_file):
+    [root] = deployment.data_roots
+    outside = root.with_name("private")
+    outside.mkdir()
+    (outside / "unblinded.root").touch()
+    (root / "link.root").symlink_to(outside / "unblinded.root")
+    job = spec(input={"file_list": f"{root}/files.txt"}, execution={"on_bad_file": on_bad_file})
+    for line in (outside / "unblinded.root", "../private/*", "../private/gone", "l*.root"):
+        (root / "files.txt").write_text(f"a.root\n{line}\n")
+        detail = problem(post(api, job), 422, "outside_data_roots")["detail"]
+        assert "files.txt', line 2: the path leads outside" in detail
+        assert "unblinded" not in detail
+
+
+def test_a_bad_mask_is_refused_at_submission(api, deployment):
+    mask = deployment.data_roots[0] / "golden.json"
+    mask.write_text('{"1": [[5, 2]]}')
+    refusal = problem(post(api, spec(steps=[{"lumi_mask": str(mask)}])), 422, "bad_value")
+    assert "run 1, range 1" in refusal["detail"]
+    problem(post(api, spec(steps=[{"lumi_mask": "golden.json"}])), 422, "bad_path")
+
+
 def test_one_idempotency_key_makes_one_job(api):
     def submit(job):
         return api.post("/api/v1/jobs", json={"spec": job}, headers={"Idempotency-Key": "k"})
@@ -160,7 +214,8 @@ def test_an_unknown_job_is_not_found(api):
     for job_id in ("abc", "%00", "%ff", "x" * 5000):
         for route in ("", "/samples", "/outputs", "/outputs/a"):
             problem(api.get(f"/api/v1/jobs/{job_id}{route}"), 404, "unknown_job")
-        problem(api.post(f"/api/v1/jobs/{job_id}/cancel"), 404, "unknown_job")
+        for action in ("cancel", "retry"):
+            problem(api.post(f"/api/v1/jobs/{job_id}/{action}"), 404, "unknown_job")
 
 
 def test_an_uploaded_job_file_starts_its_paths_at_the_first_data_root(api, deployment):

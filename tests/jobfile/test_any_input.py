@@ -15,15 +15,23 @@ VALID = {
     "version": 1,
     "name": "job",
     "seed": 1,
-    "input": {"files": ["a.root"], "tree": "Events", "max_events": 5},
+    "input": {
+        "files": ["a.root"],
+        "tree": "Events",
+        "max_events": 5,
+        "first_event": 1,
+        "event_id": ["run"],
+        "missing_columns": {"HLT_*": False},
+    },
     "steps": [
         {"filter": "a", "name": "cut"},
+        {"lumi_mask": "golden.json"},
         {"define": {"b": "a"}},
         {"histogram": {"name": "h", "value": "a", "bins": [1, 0, 1]}},
         {"histogram": {"name": "g", "value": "a", "edges": [0, 1]}},
     ],
-    "streams": {"all": {"keep": ["a"], "compression": "zstd:1"}},
-    "execution": {"workers": 1, "schedule": "queue"},
+    "streams": {"all": {"keep": ["a"], "compression": "zstd:1", "max_file_size": "1GB"}},
+    "execution": {"workers": 1, "schedule": "queue", "event_timeout": "1s"},
     "resources": {"cores": 1, "memory": "1GB"},
 }
 YAML_PIECES = [

@@ -13,7 +13,8 @@ FULL = b"""
 version: 1
 name: 2024-05-01
 seed: 1e3
-input: {files: data/*.root, tree: dir/Events, max_events: 1e6}
+input: {files: data/*.root, tree: dir/Events, max_events: 1e6,
+        event_id: event, missing_columns: {"HLT_*": false, b: 1, a: 1.0}}
 steps:
   - {filter: true, name: 2018}
   - define: {b: 1.5, a: "Sum(x)"}
@@ -21,14 +22,19 @@ steps:
   - histogram: {name: uneven, value: a, edges: [0, 1, 10]}
 streams:
   phys:
-  lite: {filter: a > 1, keep: "Muon_*", drop: [Muon_mva], compression: LZ4}
-execution: {workers: 0, schedule: round_robin, compress_in: writer}
+  lite: {filter: a > 1, keep: "Muon_*", drop: [Muon_mva], compression: LZ4, max_file_size: 4 GB}
+execution: {workers: 0, schedule: round_robin, compress_in: writer,
+            event_timeout: 2m, checkpoint_interval: 250ms}
 resources: {cores: 4, memory: 4 GiB}
 """
 
 
 def _histogram(**settings):
     return {"histogram": {"name": "h", "value": "x", "bins": [1, 0, 1]} | settings}
+
+
+def _filling(value):
+    return {"input": {"files": "a", "missing_columns": {"a": value}}}
 
 
 def _refusal(sections):
@@ -56,6 +62,23 @@ def test_values_are_read_as_they_were_meant():
     assert list(spec.steps[1].define.items()) == [("b", "1.5"), ("a", "Sum(x)")]
     assert (spec.streams["lite"].keep, spec.streams["lite"].compression) == (["Muon_*"], "lz4:4")
     assert list(spec.streams) == ["phys", "lite"]
+
+
+def test_a_document_has_bytes_seconds_and_fill_values_of_the_type_written():
+    document = parse_job_text(FULL).document()
+    assert document["streams"]["lite"]["max_file_size"] == 4 * 10**9
+    execution = document["execution"]
+    assert (execution["event_timeout"], execution["checkpoint_interval"]) == (120, 0.25)
+    assert json.dumps(document["input"]["missing_columns"]) == '{"HLT_*": false, "b": 1, "a": 1.0}'
+    assert document["input"]["event_id"] == ["event"]
+
+
+def test_by_default_nothing_is_skipped_and_checkpoints_are_kept():
+    spec = parse_spec(SMALLEST)
+    execution = spec.execution
+    assert (execution.on_bad_event, execution.on_bad_file) == ("fail", "fail")
+    assert (execution.max_bad_events, execution.checkpoint_interval) == (10, 30)
+    assert (execution.event_timeout, spec.streams["all"].side_objects) == (None, True)
 
 
 def test_a_document_reads_back_as_the_same_job():
@@ -106,6 +129,14 @@ def test_an_unknown_key_is_refused_with_the_nearest(sections, place, advice):
         ({"input": {"events": 1, "files": "a"}}, "input", "exactly one of"),
         ({"input": {"events": 1, "tree": "T"}}, "input", "reads no file"),
         ({"input": {"events": 1.5}}, "input.events", "whole number; got 1.5"),
+        ({"input": {"files": "a", "file_list": "b"}}, "input", "exactly one of"),
+        ({"input": {"events": 1, "missing_columns": {"a": 0}}}, "input", "reads no file"),
+        ({"input": {"events": 1, "first_event": -1}}, "input.first_event", "got -1"),
+        (_filling("no"), "input.missing_columns.a", "true, false or a finite number"),
+        (_filling(float("nan")), "input.missing_columns.a", "finite"),
+        (_filling(2**64), "input.missing_columns.a", "64 bits"),
+        ({"execution": {"on_bad_file": "skp"}}, "execution.on_bad_file", "mean 'skip'?"),
+        ({"execution": {"event_timeout": 0}}, "execution.event_timeout", "greater than 0"),
         ({"input": {"files": []}}, "input.files", "at least 1"),
         ({"input": {"files": ["a", ["b"]]}}, "input.files[1]", "expected text"),
         ({"steps": {"filter": "a"}}, "steps", "expected a list"),

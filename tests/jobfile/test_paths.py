@@ -11,12 +11,13 @@ from hepherd.inputs import resolve_inputs
 from hepherd.jobfile import load_job
 
 
-def _job(folder, patterns, existing=()):
+def _job(folder, patterns, existing=(), **execution):
     for name in existing:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
     path = folder / "skim.yaml"
-    path.write_text(json.dumps({"input": {"files": patterns}, "streams": {"all": {}}}))
+    job = {"input": {"files": patterns}, "streams": {"all": {}}, "execution": execution}
+    path.write_text(json.dumps(job))
     return path
 
 
@@ -76,6 +77,25 @@ def test_a_bad_path_is_refused_at_its_place(tmp_path, pattern, code, said):
         _names(job)
     assert (caught.value.code, caught.value.place) == (code, "input.files[1]")
     assert said in caught.value.problem
+
+
+@pytest.mark.parametrize("folder", ["jobs", "run[1]"])
+def test_skipping_passes_on_a_missing_file_but_not_an_empty_glob(tmp_path, folder):
+    job = _job(tmp_path / folder, ["gone.root", "a.root"], ["a.root"], on_bad_file="skip")
+    assert _names(job) == ["gone.root", "a.root"]
+    with pytest.raises(BadJobError, match="no file matches"):
+        _names(_job(tmp_path / folder, ["gone*.root"], on_bad_file="skip"))
+
+
+def test_skipping_does_not_hide_a_path_that_cannot_be_reached(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(BadJobError, match="cannot reach"):
+        _names(_job(tmp_path, ["loop/a.root"], on_bad_file="skip"))
+
+
+def test_a_job_is_the_same_from_whichever_folder_it_is_named(tmp_path):
+    job = _job(tmp_path / "jobs", ["a.root"], ["a.root"])
+    assert load_job(tmp_path / "jobs" / ".." / "jobs" / job.name) == load_job(job)
 
 
 def test_the_limit_on_files_spans_all_patterns(tmp_path, monkeypatch):
