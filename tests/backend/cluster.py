@@ -1,5 +1,6 @@
 """Speaks for users and nodes, one message at a time, so that a test decides their order."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
@@ -16,6 +17,13 @@ type Json = dict[str, Any]
 TOKENS = Tokens(user="token-of-the-users", node="token-of-the-nodes")
 AS_NODE = {"Authorization": f"Bearer {TOKENS.node}"}
 GIB = 2**30
+STOPPED = {"status": "interrupted", "error": {"code": "interrupted", "message": "stopped"}}
+
+
+def samples(serials: Iterable[int]) -> Json:
+    zeros = dict.fromkeys(["pss_bytes", "writer_bytes", "writer_backlog_bytes"], 0)
+    rest = {"events_total": 10**6, "worker_restarts": 0, "workers": [], **zeros}
+    return {str(n): {"elapsed_seconds": n, "events_done": n, **rest} for n in serials}
 
 
 def spec(**sections: object) -> Json:

@@ -1,19 +1,11 @@
 from itertools import pairwise
 
-from backend.cluster import AS_NODE, problem, report
+from backend.cluster import AS_NODE, STOPPED, problem, report, samples
 from sqlalchemy import update
 
 from hepherd.db.samples import MAX_SAMPLES
 from hepherd.db.tables import NodeRow
 from hepherd.services import placement
-
-STOPPED = {"status": "interrupted", "error": {"code": "interrupted", "message": "stopped"}}
-
-
-def samples(serials):
-    zeros = dict.fromkeys(["pss_bytes", "writer_bytes", "writer_backlog_bytes"], 0)
-    rest = {"events_total": 10**6, "worker_restarts": 0, "workers": [], **zeros}
-    return {str(n): {"elapsed_seconds": n, "events_done": n, **rest} for n in serials}
 
 
 def test_a_job_runs_only_once_its_process_has_begun(cluster):

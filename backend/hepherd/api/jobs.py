@@ -75,11 +75,17 @@ def cancel_job(deployment: Deployed, id: str) -> JobDetail:
     return jobs.cancel(deployment, id)
 
 
+@router.post("/jobs/{id}/retry")
+def retry_job(deployment: Deployed, id: str) -> JobDetail:
+    """Queues a failed or cancelled job again, to go on from its checkpoint. 409 for any other."""
+    return jobs.retry(deployment, id)
+
+
 @router.get("/jobs/{id}/samples")
 def list_samples(
     deployment: Deployed, id: str, cursor: Cursor = None, limit: Limit = 1000
 ) -> SamplePage:
-    """The job's telemetry: a sample each second, thinned evenly to at most 512."""
+    """The latest attempt's telemetry: a sample each second, thinned evenly to at most 512."""
     return jobs.list_samples(deployment, id, int(cursor) if cursor else None, limit)
 
 

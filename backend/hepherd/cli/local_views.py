@@ -8,6 +8,8 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from hepherd.cli.books import books
+from hepherd.cli.counts import counted
 from hepherd.cli.printable import printable
 from hepherd.cli.tables import print_table
 from hepherd.domain.sizes import format_size
@@ -55,11 +57,15 @@ def _describe(sample: Sample, first: Sample) -> str:
 def print_summary(report: dict[str, Any], folder: Path) -> None:
     read = report["events"]["read"]
     seconds = report["time"]["wall_seconds"]
+    processed = read - report["events"]["resumed"]
     print(
-        f"{printable(report['name'])}: {_count(read, 'event')} in {seconds:.1f} s "
-        f"({read / seconds:,.0f}/s) on {_count(len(report['workers']), 'worker')}; "
+        f"{printable(report['name'])}: {counted(processed, 'event')} in {seconds:.1f} s "
+        f"({processed / seconds:,.0f}/s) on {counted(len(report['workers']), 'worker')}; "
         f"peak memory {format_size(report['memory']['peak_pss_bytes'])}\n"
     )
+    if facts := list(books(report)):
+        print_table([], facts, sys.stdout)
+        print()
     if report["cutflow"]:
         rows = [("(read)", f"{read:,}", "", "")]
         before = read
@@ -71,23 +77,23 @@ def print_summary(report: dict[str, Any], folder: Path) -> None:
         print_table(["CUT", "PASSED", "OF LAST", "OF ALL"], rows, sys.stdout, numbers_from=1)
         print()
     outputs = [
-        (str(folder / file["path"]), _count(file["events"], "event"), format_size(file["bytes"]))
+        (str(folder / file["path"]), counted(file["events"], "event"), format_size(file["bytes"]))
         for stream in report["streams"].values()
         for file in stream["files"]
     ]
     if file := report.get("histograms"):
-        content = _count(len(file["names"]), "histogram")
+        content = counted(len(file["names"]), "histogram")
         outputs.append((str(folder / file["path"]), content, format_size(file["bytes"])))
     outputs.append((str(folder / "report.json"), "", ""))
     print_table(["OUTPUT", "CONTENT", "SIZE"], outputs, sys.stdout, numbers_from=1)
 
 
 def print_plan(plan: dict[str, Any], job: Path) -> None:
-    source = f" in '{plan['tree']}' of {_count(plan['files'], 'file')}" if plan["files"] else ""
-    print(printable(f"{job} is valid: {_count(plan['events'], 'event')}{source}."))
-    print(f"  {_count(plan['steps'], 'step')}, {_count(plan['histograms'], 'histogram')}")
+    source = f" in '{plan['tree']}' of {counted(plan['files'], 'file')}" if plan["files"] else ""
+    print(printable(f"{job} is valid: {counted(plan['events'], 'event')}{source}."))
+    print(f"  {counted(plan['steps'], 'step')}, {counted(plan['histograms'], 'histogram')}")
     for name, stream in plan["streams"].items():
-        print(f"  stream {name}: {_count(stream['columns'], 'column')}")
+        print(f"  stream {name}: {counted(stream['columns'], 'column')}")
     print_warnings(plan["warnings"])
 
 
@@ -96,8 +102,8 @@ def print_file(file: dict[str, Any]) -> None:
     print(printable(f"{file['path']}: {kind}, {format_size(file['bytes'])}"))
     for tree in file["trees"]:
         columns = tree["columns"]
-        counts = f"{tree['entries']:,} entries, {_count(len(columns), 'column')}"
-        print(f"\n{printable(tree['name'])}: {counts}, {_count(tree['clusters'], 'cluster')}")
+        counts = f"{tree['entries']:,} entries, {counted(len(columns), 'column')}"
+        print(f"\n{printable(tree['name'])}: {counts}, {counted(tree['clusters'], 'cluster')}")
         rows = [
             (
                 column["name"],
@@ -116,10 +122,6 @@ def print_file(file: dict[str, Any]) -> None:
 def print_warnings(warnings: list[str]) -> None:
     for warning in warnings:
         print(printable(f"warning: {warning}"), file=sys.stderr)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _share(part: int, whole: int) -> str:

@@ -21,6 +21,7 @@ app = typer.Typer()
 _PANEL = "Use a service (set HEPHERD_URL and HEPHERD_TOKEN)"
 _Id = Annotated[str, typer.Argument(metavar="ID", help="As 'submit' or 'jobs' printed it.")]
 _Json = Annotated[bool, typer.Option("--json", help="Print the API's answer as JSON.")]
+_Wait = Annotated[bool, typer.Option("--wait", help="Follow the job until it ends.")]
 _Labels = Annotated[
     list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="Repeat it for more.")
 ]
@@ -29,13 +30,12 @@ _Labels = Annotated[
 @app.command(rich_help_panel=_PANEL)
 def submit(
     job_file: Annotated[Path, typer.Argument(metavar="JOB", help="The job file.")],
-    wait: Annotated[bool, typer.Option("--wait", help="Follow the job until it ends.")] = False,
+    wait: _Wait = False,
     labels: _Labels = None,
     priority: Annotated[int, typer.Option(help="Higher starts first.")] = 0,
     as_json: _Json = False,
 ) -> None:
     """Queue a job, and print its id."""
-    from hepherd.cli import remote_views
     from hepherd.jobfile import load_job
 
     spec = load_job(job_file)
@@ -43,20 +43,7 @@ def submit(
     job = client.submit(spec, _parse_labels(labels), priority)
     if not as_json:
         print(job.id, flush=True)
-    if wait:
-        try:
-            job = remote_views.show_progress(client.follow(job.id))
-        except KeyboardInterrupt:
-            print(f"The job goes on; 'hepherd cancel {job.id}' stops it.", file=sys.stderr)
-            raise
-    if as_json:
-        remote_views.print_json(job)
-    elif job.state is JobState.SUCCEEDED:
-        remote_views.print_job(job, sys.stderr)
-    elif not wait:
-        print(printable(f"Queued. {job.waiting_reason}"), file=sys.stderr)
-    if wait:
-        _require_success(job)
+    _show_queued(client, job, wait, as_json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -129,6 +116,13 @@ def cancel(job_id: _Id, as_json: _Json = False) -> None:
 
 
 @app.command(rich_help_panel=_PANEL)
+def retry(job_id: _Id, wait: _Wait = False, as_json: _Json = False) -> None:
+    """Queue a failed or cancelled job again, to go on from its checkpoint."""
+    client = _connect()
+    _show_queued(client, client.retry(job_id), wait, as_json)
+
+
+@app.command(rich_help_panel=_PANEL)
 def nodes(as_json: _Json = False) -> None:
     """List the nodes, and what is free on each."""
     from hepherd.cli import remote_views
@@ -148,6 +142,25 @@ def _connect() -> "ServiceClient":
     return ServiceClient(Connection(url, token))
 
 
+def _show_queued(client: "ServiceClient", job: "JobDetail", wait: bool, as_json: bool) -> None:
+    from hepherd.cli import remote_views
+
+    if wait:
+        try:
+            job = remote_views.show_progress(client.follow(job.id))
+        except KeyboardInterrupt:
+            print(f"The job goes on; 'hepherd cancel {job.id}' stops it.", file=sys.stderr)
+            raise
+    if as_json:
+        remote_views.print_json(job)
+    elif job.state is JobState.SUCCEEDED:
+        remote_views.print_job(job, sys.stderr)
+    elif not wait:
+        print(printable(f"Queued. {job.waiting_reason}"), file=sys.stderr)
+    if wait:
+        _require_success(job)
+
+
 def _parse_labels(pairs: list[str] | None) -> dict[str, str]:
     for pair in pairs or []:
         if "=" not in pair or not pair.isprintable():
@@ -158,7 +171,9 @@ def _parse_labels(pairs: list[str] | None) -> dict[str, str]:
 def _require_success(job: "JobDetail") -> None:
     if job.error is not None and job.refused:
         raise BadJobError(job.error.code, job.error.message)
+    resumable = (job.report or {}).get("resumable")
+    advice = f"\n'hepherd retry {job.id}' goes on from its checkpoint." if resumable else ""
     if job.error is not None:
-        raise HepherdError(job.error.code, f"job {job.id} failed: {job.error.message}")
+        raise HepherdError(job.error.code, f"job {job.id} failed: {job.error.message}{advice}")
     if job.state is not JobState.SUCCEEDED:
-        raise HepherdError(job.state, f"job {job.id} was {job.state}.")
+        raise HepherdError(job.state, f"job {job.id} was {job.state}.{advice}")

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from hepherd.cli.books import books
 from hepherd.cli.printable import printable
 from hepherd.cli.tables import print_table
 from hepherd.domain.records import Job, JobDetail, JobPage, NodePage, OutputPage
@@ -44,6 +45,7 @@ def print_job(job: JobDetail, file: TextIO) -> None:
         ("Events", _events(job)),
         ("Booked", f"cores: {job.cores}, memory: {format_size(job.memory_bytes)}"),
         ("Node", job.node),
+        ("Attempt", str(job.attempt) if job.attempt > 1 else None),
         ("Labels", ", ".join(f"{key}={value}" for key, value in job.labels.items())),
         ("Submitted", _time(job.submitted_at)),
         ("Run time", _run_time(job)),
@@ -103,6 +105,11 @@ def _results(job: JobDetail) -> Iterator[tuple[str, str]]:
                 "Output",
                 f"{file['path']}: {file['events']:,} events, {format_size(file['bytes'])}",
             )
+    yield from books(report)
+    for warning in report.get("warnings", []):
+        yield "Warning", warning
+    if report.get("resumable"):
+        yield "Checkpoint", f"'hepherd retry {job.id}' goes on from it"
 
 
 def _plain(text: str, keep: str = "") -> Text:

@@ -53,6 +53,9 @@ class ServiceClient:
     def cancel(self, job_id: str) -> JobDetail:
         return self._connection.call(JobDetail, "POST", f"{_route(job_id)}/cancel")
 
+    def retry(self, job_id: str) -> JobDetail:
+        return self._connection.call(JobDetail, "POST", f"{_route(job_id)}/retry")
+
     def outputs(self, job_id: str) -> OutputPage:
         return self._connection.call(OutputPage, "GET", f"{_route(job_id)}/outputs")
 

@@ -64,7 +64,7 @@ class NodeRow(Row):
 
 
 class JobRow(Row):
-    """`attempt` numbers the latest attempt, whose folder holds the job's files; 0 before any."""
+    """`attempt` numbers the latest attempt; 0 before any."""
 
     __tablename__ = "jobs"
     __table_args__ = (

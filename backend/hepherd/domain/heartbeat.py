@@ -51,6 +51,7 @@ class Assignment(BaseModel):
     spec: dict[str, Any]
     cores: int
     folder: str
+    earlier_folders: list[str] = Field(description="Of the earlier attempts, latest first.")
     data_roots: list[str]
 
 

@@ -13,7 +13,7 @@ class Job(BaseModel):
     id: str
     name: str
     state: JobState
-    terminal: bool = Field(description="The state will not change again.")
+    terminal: bool = Field(description="The job has ended; only a retry changes its state.")
     waiting_reason: str | None = Field(description="Why a queued job has not started.")
     cancel_requested: bool
     error: Failure | None
@@ -23,6 +23,7 @@ class Job(BaseModel):
     cores: int = Field(description="Booked for the job.")
     memory_bytes: int = Field(description="Booked for the job.")
     node: str | None
+    attempt: int = Field(description="How many times the job has been given to a node.")
     labels: dict[str, str]
     priority: int
     events_done: int

@@ -12,7 +12,12 @@ class JobState(StrEnum):
 
     @property
     def terminal(self) -> bool:
-        return not _NEXT[self]
+        """The job has ended, and only a retry changes that."""
+        return self not in (JobState.QUEUED, JobState.RUNNING)
+
+    @property
+    def retryable(self) -> bool:
+        return JobState.QUEUED in _NEXT[self]
 
     def to(self, state: "JobState") -> "JobState":
         """Returns `state`, if a job may go there from here."""
@@ -25,6 +30,6 @@ _NEXT: dict[JobState, set[JobState]] = {
     JobState.QUEUED: {JobState.RUNNING, JobState.FAILED, JobState.CANCELLED},
     JobState.RUNNING: {JobState.SUCCEEDED, JobState.FAILED, JobState.CANCELLED},
     JobState.SUCCEEDED: set(),
-    JobState.FAILED: set(),
-    JobState.CANCELLED: set(),
+    JobState.FAILED: {JobState.QUEUED},
+    JobState.CANCELLED: {JobState.QUEUED},
 }

@@ -11,8 +11,11 @@ from typing import Literal
 from hepherd.data_roots import permitted_inputs
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.heartbeat import Assignment, AttemptReport
+from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished, Sample
 from hepherd.domain.validation import parse_spec
+from hepherd.inputs import JobInputs
+from hepherd.node import carry_over
 from hepherd.runtime.process import RuntimeProcess
 
 STOP_SECONDS = 5.0  # from SIGTERM to SIGKILL
@@ -34,6 +37,7 @@ class Attempt:
         self._unsent: dict[int, Sample] = {}
         self._outcome: Finished | None = None
         self._stop_cause: Failure | None = None
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, name=assignment.job_id, daemon=True)
         self._thread.start()
 
@@ -58,6 +62,7 @@ class Attempt:
             if self._stop_cause is not None or self._outcome is not None:
                 return
             self._stop_cause = cause
+            self._stopping.set()
             if self._process is not None:
                 self._process.terminate()
                 killer = threading.Timer(STOP_SECONDS, self._process.kill)
@@ -94,11 +99,21 @@ class Attempt:
         inputs = permitted_inputs(spec, [Path(root) for root in self.assignment.data_roots])
         folder = Path(self.assignment.folder)
         folder.parent.mkdir(parents=True, exist_ok=True)
+        earlier = [Path(path) for path in self.assignment.earlier_folders]
+        copied = carry_over.carry_over(earlier, folder, self._stopping)
+        outcome = self._launch(spec, inputs, folder)
+        if outcome.status == "succeeded":
+            carry_over.remove_work(earlier)
+        elif outcome.status == "refused" and copied:
+            carry_over.discard(folder)
+        return outcome
+
+    def _launch(self, spec: JobSpec, inputs: JobInputs, folder: Path) -> Finished:
         startup_log = folder.with_name(f"{folder.name}.log")  # the runtime makes `folder` itself
         with startup_log.open("wb") as log, self._lock:
             if self._stop_cause is not None:
                 return Finished(status="interrupted")
-            self._process = RuntimeProcess.run(spec, inputs, folder, "refuse", log=log)
+            self._process = RuntimeProcess.run(spec, inputs, folder, "resume", log=log)
             self._started_at = datetime.now(UTC)
         self._changed()
         outcome = self._collect(self._process)

@@ -18,3 +18,7 @@ class Deployment:
 
     def attempt_folder(self, job_id: str, number: int) -> Path:
         return self.storage / job_id / f"attempt-{number}"
+
+    def earlier_folders(self, job_id: str, number: int) -> list[Path]:
+        """Of the attempts before this one, latest first. Not every attempt made its folder."""
+        return [self.attempt_folder(job_id, earlier) for earlier in range(number - 1, 0, -1)]

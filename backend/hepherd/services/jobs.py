@@ -1,4 +1,4 @@
-"""Submits, shows and cancels jobs."""
+"""Submits, shows, cancels and retries jobs."""
 
 import re
 import secrets
@@ -120,6 +120,20 @@ def cancel(deployment: Deployment, job_id: str) -> JobDetail:
         detail = _detail(job)
     if detail.node is not None:
         deployment.nudges.send(node_queue(detail.node))
+    return detail
+
+
+def retry(deployment: Deployment, job_id: str) -> JobDetail:
+    """Of several calls at once, the first queues the job, and the others find it queued."""
+    with deployment.database.transaction() as session:
+        job = require(session, job_id, lock=True)
+        if not job.state.retryable:
+            state = f"{'has' if job.state.terminal else 'is'} {job.state}"
+            message = f"job {job.id} {state}: only a failed or cancelled job can be retried."
+            raise ConflictError("not_retryable", message)
+        lifecycle.reopen(job)
+        detail = _detail(job)
+    deployment.nudges.send(CONTROL_QUEUE)
     return detail
 
 

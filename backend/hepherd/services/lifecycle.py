@@ -22,6 +22,14 @@ def finish(session: Session, job: JobRow, state: JobState, error: Failure | None
     job.error = error.model_dump() if error else None
 
 
+def reopen(job: JobRow) -> None:
+    """Puts an ended job back in the queue. It shows its old progress until the next sample."""
+    job.state = job.state.to(JobState.QUEUED)
+    job.waiting_reason = AWAITING_PLACEMENT
+    job.cancel_requested = job.refused = False
+    job.node = job.started_at = job.finished_at = job.error = job.report = None
+
+
 def lose(session: Session, job: JobRow, cause: str) -> None:
     """The job's node no longer has it. One that had not started goes back to the queue."""
     if job.cancel_requested:
@@ -31,7 +39,7 @@ def lose(session: Session, job: JobRow, cause: str) -> None:
         job.node = None
         job.waiting_reason = AWAITING_PLACEMENT
     else:
-        message = f"node '{job.node}' {cause} while the job ran. Submit the job again."
+        message = f"node '{job.node}' {cause} while the job ran. Retry the job."
         finish(session, job, JobState.FAILED, Failure(code="node_lost", message=message))
 
 

@@ -108,6 +108,9 @@ def _record(session: Session, job: JobRow, report: AttemptReport) -> None:
 def _conclude(session: Session, job: JobRow, outcome: Finished) -> None:
     job.report = outcome.result
     if outcome.status == "succeeded":  # its files are complete, even if a cancel was on its way
+        # A retry that finds the work all done sends no sample.
+        if (read := (outcome.result or {}).get("events", {}).get("read")) is not None:
+            job.events_done = job.events_total = read
         lifecycle.finish(session, job, JobState.SUCCEEDED)
     elif job.cancel_requested:
         lifecycle.finish(session, job, JobState.CANCELLED)
@@ -123,5 +126,6 @@ def _assignment(deployment: Deployment, job: JobRow) -> Assignment:
         spec=job.spec,
         cores=job.cores,
         folder=str(deployment.attempt_folder(job.id, job.attempt)),
+        earlier_folders=list(map(str, deployment.earlier_folders(job.id, job.attempt))),
         data_roots=[str(root) for root in deployment.data_roots],
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from hepherd.beneath import open_beneath
 from hepherd.domain.records import OutputFile
 from hepherd.domain.refusals import NotFoundError
 from hepherd.services import jobs
@@ -16,7 +17,7 @@ _MAX_FOLDER_DEPTH = 16
 
 def list_outputs(deployment: Deployment, job_id: str) -> list[OutputFile]:
     try:
-        folder = _open_beneath(deployment.storage, _folder_parts(deployment, job_id))
+        folder = open_beneath(deployment.storage, _folder_parts(deployment, job_id))
     except OSError:  # the job has not started, or wrote nothing
         return []
     try:
@@ -31,7 +32,7 @@ def open_output(deployment: Deployment, job_id: str, path: str) -> int:
     parts = path.split("/")
     if all(map(_is_shown, parts)):
         with suppress(OSError):
-            descriptor = _open_beneath(deployment.storage, [*folder, *parts])
+            descriptor = open_beneath(deployment.storage, [*folder, *parts])
             if stat.S_ISREG(os.fstat(descriptor).st_mode):
                 return descriptor
             os.close(descriptor)
@@ -39,24 +40,16 @@ def open_output(deployment: Deployment, job_id: str, path: str) -> int:
 
 
 def _folder_parts(deployment: Deployment, job_id: str) -> Sequence[str]:
+    """Of the latest attempt that has a folder: a retry that never began hides nothing."""
     with deployment.database.transaction() as session:
         job = jobs.require(session, job_id)
-        return deployment.attempt_folder(job.id, job.attempt).relative_to(deployment.storage).parts
+        latest = deployment.attempt_folder(job.id, job.attempt)
+        folders = [latest, *deployment.earlier_folders(job.id, job.attempt)]
+    return next(filter(os.path.lexists, folders), latest).relative_to(deployment.storage).parts
 
 
 def _is_shown(name: str) -> bool:
     return bool(name) and not name.startswith(".") and name.isprintable()
-
-
-def _open_beneath(root: Path, parts: Sequence[str]) -> int:
-    descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
-    for part in parts:
-        parent = descriptor
-        try:  # O_NONBLOCK, or opening a FIFO would wait for a writer
-            descriptor = os.open(part, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
-        finally:
-            os.close(parent)
-    return descriptor
 
 
 def _files(root: int) -> Iterator[OutputFile]:

@@ -31,9 +31,9 @@ export function jobQuery(id: string) {
 }
 
 /** `terminal` is in the key so that the last samples are read after the job has ended. */
-export function samplesQuery({ id, terminal }: Job) {
+export function samplesQuery({ id, attempt, terminal }: Job) {
   return queryOptions({
-    queryKey: ["job", id, "samples", { terminal }],
+    queryKey: ["job", id, "samples", { attempt, terminal }],
     queryFn: () =>
       allItems((cursor) =>
         client.GET("/api/v1/jobs/{id}/samples", { params: { path: { id }, query: { cursor } } }),
@@ -42,9 +42,9 @@ export function samplesQuery({ id, terminal }: Job) {
   });
 }
 
-export function outputsQuery(id: string) {
+export function outputsQuery({ id, attempt }: Job) {
   return queryOptions({
-    queryKey: ["job", id, "outputs"],
+    queryKey: ["job", id, "outputs", { attempt }],
     queryFn: async () =>
       (await bodyOf(client.GET("/api/v1/jobs/{id}/outputs", { params: { path: { id } } }))).items,
     refetchInterval: ({ state }) => state.status !== "success" && POLL_MS,
@@ -66,6 +66,10 @@ export async function submitJobText(text: string): Promise<JobDetail> {
     }),
   );
   return bodyOf(client.POST("/api/v1/jobs", { body: { spec } }));
+}
+
+export function retryJob(id: string): Promise<JobDetail> {
+  return bodyOf(client.POST("/api/v1/jobs/{id}/retry", { params: { path: { id } } }));
 }
 
 export function cancelJob(id: string): Promise<JobDetail> {

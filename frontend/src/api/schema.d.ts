@@ -62,6 +62,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jobs/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Job
+         * @description Queues a failed or cancelled job again, to go on from its checkpoint. 409 for any other.
+         */
+        post: operations["retryJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs/{id}/samples": {
         parameters: {
             query?: never;
@@ -71,7 +91,7 @@ export interface paths {
         };
         /**
          * List Samples
-         * @description The job's telemetry: a sample each second, thinned evenly to at most 512.
+         * @description The latest attempt's telemetry: a sample each second, thinned evenly to at most 512.
          */
         get: operations["listSamples"];
         put?: never;
@@ -226,7 +246,7 @@ export interface components {
             state: components["schemas"]["JobState"];
             /**
              * Terminal
-             * @description The state will not change again.
+             * @description The job has ended; only a retry changes its state.
              */
             terminal: boolean;
             /**
@@ -261,6 +281,11 @@ export interface components {
             memory_bytes: number;
             /** Node */
             node: string | null;
+            /**
+             * Attempt
+             * @description How many times the job has been given to a node.
+             */
+            attempt: number;
             /** Labels */
             labels: {
                 [key: string]: string;
@@ -284,7 +309,7 @@ export interface components {
             state: components["schemas"]["JobState"];
             /**
              * Terminal
-             * @description The state will not change again.
+             * @description The job has ended; only a retry changes its state.
              */
             terminal: boolean;
             /**
@@ -319,6 +344,11 @@ export interface components {
             memory_bytes: number;
             /** Node */
             node: string | null;
+            /**
+             * Attempt
+             * @description How many times the job has been given to a node.
+             */
+            attempt: number;
             /** Labels */
             labels: {
                 [key: string]: string;
@@ -654,6 +684,38 @@ export interface operations {
         };
     };
     cancelJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobDetail"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retryJob: {
         parameters: {
             query?: never;
             header?: never;

@@ -18,7 +18,7 @@ export function CancelButton({ job: { id, cancel_requested } }: { job: Job }) {
       </Popover.Target>
       <Popover.Dropdown>
         <Stack gap="xs">
-          <Text size="sm">The job stops, and its unfinished output is lost.</Text>
+          <Text size="sm">The job stops. A retry goes on from its last checkpoint.</Text>
           <ProblemNotice problem={cancellation.error} title="Could not cancel the job" />
           <Button
             color="red.9"

@@ -11,11 +11,13 @@ import { Placeholder } from "@/ui/Placeholder";
 import { ProblemNotice } from "@/ui/ProblemNotice";
 import { Verbatim } from "@/ui/Verbatim";
 
+import { Books, Warnings } from "./Books";
 import { CancelButton } from "./CancelButton";
 import { Charts } from "./Charts";
 import { CutFlow } from "./CutFlow";
 import classes from "./JobPage.module.css";
 import { Outputs } from "./Outputs";
+import { RetryButton } from "./RetryButton";
 import { Summary } from "./Summary";
 
 function Explanation({ job }: { job: JobDetail }) {
@@ -38,6 +40,11 @@ function Explanation({ job }: { job: JobDetail }) {
   );
 }
 
+function Action({ job }: { job: JobDetail }) {
+  if (!job.terminal) return <CancelButton job={job} />;
+  return job.state === "succeeded" ? null : <RetryButton job={job} />;
+}
+
 function JobView({ id }: { id: string }) {
   const query = useQuery(jobQuery(id));
   const job = query.data;
@@ -53,18 +60,20 @@ function JobView({ id }: { id: string }) {
           </div>
         )
       }
-      action={job && !job.terminal && <CancelButton job={job} />}
+      action={job && <Action job={job} />}
     >
       <ProblemNotice problem={problem} title="Could not load the job" />
       {!job && !problem && <Placeholder busy>Loading the job…</Placeholder>}
       {job && (
         <>
           <Explanation job={job} />
+          <Warnings report={job.report} />
           <Summary job={job} />
           <div className={classes.panels}>
             {job.started_at && <Charts job={job} />}
             {job.report && <CutFlow report={job.report} />}
-            {job.terminal && job.started_at && <Outputs id={id} />}
+            <Books report={job.report} />
+            {job.terminal && job.attempt > 0 && <Outputs job={job} />}
           </div>
         </>
       )}

@@ -1,7 +1,7 @@
 import { Anchor, Table } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 
-import { outputsQuery, outputUrl } from "@/api/jobs";
+import { type Job, outputsQuery, outputUrl } from "@/api/jobs";
 import { useLastingProblem } from "@/api/useLastingProblem";
 import { formatBytes } from "@/ui/format";
 import { Panel } from "@/ui/Panel";
@@ -9,8 +9,8 @@ import { Placeholder } from "@/ui/Placeholder";
 import { ProblemNotice } from "@/ui/ProblemNotice";
 
 /** The files of a job that has ended. */
-export function Outputs({ id }: { id: string }) {
-  const query = useQuery(outputsQuery(id));
+export function Outputs({ job }: { job: Job }) {
+  const query = useQuery(outputsQuery(job));
   const files = query.data;
   const problem = useLastingProblem(query);
   return (
@@ -30,7 +30,7 @@ export function Outputs({ id }: { id: string }) {
             {files.map(({ path, bytes }) => (
               <Table.Tr key={path}>
                 <Table.Td style={{ overflowWrap: "anywhere" }}>
-                  <Anchor href={outputUrl(id, path)} download size="sm">
+                  <Anchor href={outputUrl(job.id, path)} download size="sm">
                     {path}
                   </Anchor>
                 </Table.Td>

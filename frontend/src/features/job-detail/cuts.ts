@@ -1,12 +1,10 @@
+import { field } from "./report";
+
 export interface Cut {
   name: string;
   passed: number;
   /** The events that got as far as this cut. */
   reached: number;
-}
-
-function field(value: unknown, key: string): unknown {
-  return typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
 }
 
 /** The cut flow in a report, led by all events read; empty when the report has none. */

@@ -1,0 +1,55 @@
+"""What a report says was resumed, skipped, filled and carried along, as names and values."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from hepherd.cli.counts import counted
+
+_MAX_LISTED = 10
+
+type _Json = dict[str, Any]
+
+
+def books(report: _Json) -> Iterator[tuple[str, str]]:
+    """Yields nothing for a plain job. A job that failed early may lack any key."""
+    events, inputs = report.get("events", {}), report.get("inputs", {})
+    if resumed := events.get("resumed"):
+        yield "Resumed", f"{counted(resumed, 'event')} from an earlier run"
+    yield from _listed("Skipped", events.get("skipped", []), _skipped_event)
+    yield from _listed("Skipped", inputs.get("skipped", []), _skipped_file)
+    yield from _listed("Filled", inputs.get("filled", []), _fill)
+    if runs := report.get("lumis"):
+        lumis = sum(last - first + 1 for ranges in runs.values() for first, last in ranges)
+        yield "Lumis", f"{lumis:,} in {counted(len(runs), 'run')}"
+    side = report.get("side_objects") or {}
+    if names := side.get("names"):
+        rest = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
+        excess = "; they cover more than was read" if side.get("cover_more_than_read") else ""
+        yield "Side objects", f"{', '.join(names[:_MAX_LISTED])}{rest}{excess}"
+
+
+def _listed(
+    name: str, items: list[_Json], describe: Callable[[_Json], str]
+) -> Iterator[tuple[str, str]]:
+    for item in items[:_MAX_LISTED]:
+        yield name, " ".join(describe(item).split())
+    if len(items) > _MAX_LISTED:
+        yield name, f"and {len(items) - _MAX_LISTED:,} more: see report.json"
+
+
+def _skipped_event(event: _Json) -> str:
+    origin = f" (entry {event['file_entry']} of {event['file']})" if event.get("file") else ""
+    step = f" in {event['step']}" if event.get("step") else ""
+    return f"event {event['entry']}{origin}{step}: {event['cause']}"
+
+
+def _skipped_file(file: _Json) -> str:
+    entries = file.get("entries")
+    part = f"entries {entries[0]} to {entries[1] - 1} of " if entries else ""
+    return f"{part}{file['file']}: {file['cause']}"
+
+
+def _fill(fill: _Json) -> str:
+    value = json.dumps(fill["value"])
+    return f"{fill['column']} = {value} in {counted(fill['file_count'], 'file')}"

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+
+import { bookEntries } from "./bookEntries";
+
+test("whatever was resumed, skipped or filled is named", () => {
+  const report = {
+    events: {
+      resumed: 1200,
+      skipped: [{ entry: 7, file: "a.root", file_entry: 0, step: "mass", cause: "SIGSEGV" }],
+    },
+    inputs: {
+      skipped: [
+        { file: "b.root", cause: "no tree" },
+        { file: "c.root", cause: "corrupt", entries: [0, 10] },
+      ],
+      filled: [{ column: "HLT_Mu", value: false, file_count: 1 }],
+    },
+    lumis: { "1": [[1, 3]], "2": [[5, 5]] },
+    side_objects: { names: ["Runs"], cover_more_than_read: true },
+  };
+  expect(bookEntries(report)).toEqual([
+    ["Resumed", "1,200 events from an earlier attempt"],
+    ["Skipped", "Event 7 (entry 0 of a.root) in mass: SIGSEGV"],
+    ["Skipped", "b.root: no tree"],
+    ["Skipped", "Entries 0 to 9 of c.root: corrupt"],
+    ["Filled", "HLT_Mu = false in 1 file"],
+    ["Lumis", "4 in 2 runs"],
+    ["Side objects", "Runs; they cover more than was read"],
+  ]);
+});
+
+test("a long list is cut short, and says so", () => {
+  const skipped = Array.from({ length: 25 }, () => ({ file: "a.root", cause: "gone" }));
+  const entries = bookEntries({ inputs: { skipped } });
+  expect(entries).toHaveLength(21);
+  expect(entries.at(-1)).toEqual(["Skipped", "and 5 more: see report.json"]);
+});
+
+test("a plain job, or one with no report, has no entries", () => {
+  expect(bookEntries({ events: { resumed: 0, skipped: [] }, lumis: {} })).toEqual([]);
+  expect(bookEntries(null)).toEqual([]);
+});
