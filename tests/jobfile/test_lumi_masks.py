@@ -17,6 +17,7 @@ SAVED = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "CRLF and blank lines": CLEAN.replace("\n", "\r\n\r\n").encode(),
+    "numbers spelled otherwise": b'{"9": [[1.0, 5.0], ["7", "7"]], "10": [[2, 3]]}',
     "unsorted": b'{"10": [[2, 3]], "8": [], "9": [[7, 7], [1, 5]]}',
     "overlapping": b'{"9": [[1, 4], [2, 3], [5, 5], [7, 7], [7, 7]], "10": [[2, 3]]}',
 }

@@ -14,7 +14,7 @@ version: 1
 name: 2024-05-01
 seed: 1e3
 input: {files: data/*.root, tree: dir/Events, max_events: 1e6,
-        event_id: event, missing_columns: {"HLT_*": false, b: 1, a: 1.0}}
+        event_id: event, missing_columns: {"HLT_*": false, b: 1, a: "1.0"}}
 steps:
   - {filter: true, name: 2018}
   - define: {b: 1.5, a: "Sum(x)"}

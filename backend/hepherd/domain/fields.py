@@ -1,8 +1,10 @@
 """The kinds of value that a job file holds, and the base of its sections."""
 
+import json
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -109,6 +111,9 @@ def _workers(value: object) -> int | Literal["auto"]:
 
 
 def _column_value(value: object) -> bool | int | float:
+    if isinstance(value, str):  # in quotes, as any other number in a job file may be
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if isinstance(value, int) and not -(2**63) <= value < 2**64:
         raise ValueError("expected a whole number that fits in 64 bits")
     if not isinstance(value, int | float) or not math.isfinite(value):

@@ -4,6 +4,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.parser import Parser
 from ruamel.yaml.reader import ReaderError
 
 from hepherd.domain.errors import BadJobError
@@ -16,6 +17,37 @@ MAX_VALUES = 1_000_000
 
 _TAG = "tag:yaml.org,2002:"
 _QUOTE = "put an expression or pattern in quotes if it has ': ' or starts with ! * & [ or {"
+
+
+class _Parser(Parser):
+    """Refuses tags, deep nesting and runaway aliases, before anything is built from them."""
+
+    def __init__(self, loader: YAML) -> None:
+        super().__init__(loader)
+        self._open: list[tuple[str | None, int]] = []  # anchor, and the count where each began
+        self._anchored: dict[str | None, int] = {}
+        self._count = 0
+
+    def get_event(self) -> events.Event:
+        event: events.Event = super().get_event()
+        place = _line(event.start_mark)
+        if getattr(event, "tag", None):  # `filter: ! flag` would silently lose its `!`
+            problem = "YAML reads a leading ! as a tag: put the expression in quotes."
+            raise BadJobError("bad_syntax", problem, place)
+        if isinstance(event, events.CollectionStartEvent):
+            self._open.append((event.anchor, self._count))
+            self._anchored[event.anchor] = MAX_VALUES  # an alias inside its own anchor never ends
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, first = self._open.pop()
+            self._anchored[anchor] = self._count - first
+        elif isinstance(event, events.AliasEvent):
+            self._count += self._anchored.get(event.anchor, 0)
+        self._count += 1
+        if len(self._open) > MAX_DEPTH:
+            raise BadJobError("too_deep", f"a job file may nest at most {MAX_DEPTH} deep.", place)
+        if self._count > MAX_VALUES:
+            raise BadJobError("too_large", "aliases expand to over a million values.", place)
+        return event
 
 
 class _Constructor(SafeConstructor):
@@ -45,9 +77,9 @@ def parse_document(text: bytes) -> object:
     if len(text) > MAX_JOB_FILE_BYTES:
         raise BadJobError("too_large", "a job file may hold at most 1 MB.")
     yaml = YAML(typ="safe", pure=True)
+    yaml.Parser = _Parser
     yaml.Constructor = _Constructor
     try:
-        _check_shape(text)
         return yaml.load(text)
     except DuplicateKeyError as error:
         key = str(error.problem).partition(" with value")[0].removeprefix("found duplicate key ")
@@ -67,26 +99,3 @@ def parse_document(text: bytes) -> object:
 
 def _line(mark: object) -> str:
     return f"line {getattr(mark, 'line', 0) + 1}"
-
-
-def _check_shape(text: bytes) -> None:
-    """Refuses tags, deep nesting and runaway aliases, before anything is built from them."""
-    open_values: list[tuple[str | None, int]] = []  # anchor, and the count where each began
-    anchored: dict[str | None, int] = {}
-    count = 0
-    for event in YAML(typ="safe", pure=True).parse(text):
-        place = _line(event.start_mark)
-        if getattr(event, "tag", None):  # `filter: ! flag` would silently lose its `!`
-            problem = "YAML reads a leading ! as a tag: put the expression in quotes."
-            raise BadJobError("bad_syntax", problem, place)
-        if isinstance(event, events.CollectionStartEvent):
-            open_values.append((event.anchor, count))
-            anchored[event.anchor] = MAX_VALUES  # an alias inside its own anchor never ends
-        elif isinstance(event, events.CollectionEndEvent):
-            anchor, first = open_values.pop()
-            anchored[anchor] = count - first
-        count += anchored.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
-        if len(open_values) > MAX_DEPTH:
-            raise BadJobError("too_deep", f"a job file may nest at most {MAX_DEPTH} deep.", place)
-        if count > MAX_VALUES:
-            raise BadJobError("too_large", "aliases expand to over a million values.", place)

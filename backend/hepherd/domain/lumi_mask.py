@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hepherd.domain.errors import BadJobError
+from hepherd.domain.quantities import parse_count
 
 MAX_MASK_BYTES = 16_000_000
 _MAX_NUMBER = 2**32 - 1
@@ -67,14 +68,18 @@ def _members(text: bytes) -> tuple[tuple[str, object], ...]:
 
 
 def _range(run: int, pair: object, place: str) -> LumiRange:
-    if not (isinstance(pair, list) and len(pair) == 2 and all(map(_is_lumi, pair))):
+    try:
+        first, last = map(_lumi, pair if isinstance(pair, list) else [])
+    except ValueError:
         problem = f"expected [first, last], two lumi numbers; got {reprlib.repr(pair)[:60]}."
-        raise BadJobError("bad_value", problem, place)
-    first, last = pair
+        raise BadJobError("bad_value", problem, place) from None
     if first > last:
-        raise BadJobError("bad_value", f"{pair} runs backwards: write [first, last].", place)
+        problem = f"[{first}, {last}] runs backwards: write [first, last]."
+        raise BadJobError("bad_value", problem, place)
     return LumiRange(run, first, last)
 
 
-def _is_lumi(value: object) -> bool:
-    return type(value) is int and 0 <= value <= _MAX_NUMBER
+def _lumi(value: object) -> int:
+    if not 0 <= (lumi := parse_count(value)) <= _MAX_NUMBER:
+        raise ValueError("out of range")
+    return lumi
