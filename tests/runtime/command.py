@@ -4,14 +4,16 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 import psutil
+
+from runtime.protocol import violations
 
 type Job = dict[str, Any]
 
@@ -27,15 +29,28 @@ class Outcome:
 
     @property
     def report(self) -> dict[str, Any]:
-        return json.loads((self.out / "report.json").read_text())
+        """Every report that a test reads is held to its schema."""
+        report = json.loads((self.out / "report.json").read_text())
+        assert violations("report", report) == []
+        return report
+
+    def failure(self, code: str) -> str:
+        """The message of a job that must have failed with `code`, and published nothing."""
+        assert self.exit_code == 1, self.stderr
+        assert "Traceback" not in self.stderr
+        report = self.report
+        assert (report["status"], report["error"]["code"]) == ("failed", code), self.stderr
+        assert list(self.out.glob("*.root")) == []
+        return report["error"]["message"]
 
 
 class Running:
     """A command that leads its own process session, by which its descendants are known."""
 
-    def __init__(self, process: subprocess.Popen[bytes], folder: Path) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], folder: Path, out: Path) -> None:
         self.process = process
         self.folder = folder
+        self.out = out
 
     def processes(self) -> list[psutil.Process]:
         found = []
@@ -53,6 +68,27 @@ class Running:
                 found.append((process.name(), process))
         return found
 
+    def called(self, name: str) -> list[psutil.Process]:
+        return [process for its_name, process in self.named() if its_name == name]
+
+    def supervisors(self) -> list[psutil.Process]:
+        """One, or none before it starts and after it ends."""
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(self.process.pid).children()
+        return []
+
+    def until[T](self, condition: Callable[[], T]) -> T:
+        """Waits for a true value, which must come while the command runs."""
+        deadline = time.monotonic() + HANG_SECONDS
+        while not (value := condition()):
+            assert self.process.poll() is None, self.wait().stderr
+            assert time.monotonic() < deadline, self.named()
+            time.sleep(0.01)
+        return value
+
+    def signal_group(self, number: int) -> None:
+        os.killpg(self.process.pid, number)
+
     def wait(self) -> Outcome:
         exit_code = self.process.wait(HANG_SECONDS)
         deadline = time.monotonic() + 10
@@ -60,7 +96,7 @@ class Running:
             assert time.monotonic() < deadline, f"processes outlived the command: {left}"
             time.sleep(0.02)
         printed = ((self.folder / name).read_text() for name in ("stdout", "stderr"))
-        return Outcome(exit_code, *printed, self.folder / "out")
+        return Outcome(exit_code, *printed, self.out)
 
 
 class Command:
@@ -87,7 +123,8 @@ class Command:
                 stderr=stderr,
                 start_new_session=True,
             )
-        running = Running(process, folder)
+        out = arguments[arguments.index("--out") + 1] if "--out" in arguments else "out"
+        running = Running(process, folder, folder / out)
         try:
             yield running
         finally:
@@ -100,8 +137,16 @@ class Command:
         with self.start(*arguments, under=under) as running:
             return running.wait()
 
-    def attempt(self, job: Job | str, *options: str, under: Sequence[str] = ()) -> Outcome:
-        return self.call("run", self.job_file(job), "--out", "out", *options, under=under)
+    def launch(
+        self, job: Job | str, *options: str, out: str | Path = "out", under: Sequence[str] = ()
+    ) -> AbstractContextManager[Running]:
+        return self.start("run", self.job_file(job), "--out", out, *options, under=under)
+
+    def attempt(
+        self, job: Job | str, *options: str, out: str | Path = "out", under: Sequence[str] = ()
+    ) -> Outcome:
+        with self.launch(job, *options, out=out, under=under) as running:
+            return running.wait()
 
     def run(self, job: Job | str, workers: int = 2) -> Outcome:
         """Runs a job that must succeed."""
@@ -109,8 +154,27 @@ class Command:
         assert outcome.exit_code == 0, outcome.stderr
         return outcome
 
+    def resume(self, job: Job | str, out: Path, workers: int = 2) -> Outcome:
+        """Resumes a job that must then succeed."""
+        outcome = self.attempt(job, "--resume", "--workers", str(workers), out=out)
+        assert outcome.exit_code == 0, outcome.stderr
+        return outcome
+
+    def refusal(self, job: Job | str, *options: str) -> str:
+        """The message for a job that must be refused before it has a folder."""
+        outcome = self.attempt(job, *options)
+        assert outcome.exit_code == 2, outcome.stderr
+        assert "Traceback" not in outcome.stderr
+        assert not outcome.out.exists()
+        return outcome.stderr
+
 
 def job_on(source: Path | int, *steps: Job, **sections: Any) -> Job:
     """A job on a file or on that many empty events; by default it has one stream, `all`."""
     where = {"events": source} if isinstance(source, int) else {"files": [str(source)]}
     return {"input": where, "steps": list(steps), "streams": {"all": {}}} | sections
+
+
+def job_on_files(files: Sequence[Path], *steps: Job, **settings: Any) -> Job:
+    """A job with the stream `all`; `settings` are those of its `input`."""
+    return job_on(0, *steps, input={"files": [str(file) for file in files]} | settings)

@@ -33,6 +33,16 @@ class Table:
         with uproot.open(path, handler=uproot.MemmapSource, array_cache=None) as file:
             return cls({branch.name: _column(branch) for branch in file[tree].branches})
 
+    @classmethod
+    def joined(cls, tables: Iterable[Self]) -> Self:
+        first, *_ = tables = list(tables)
+        return cls(
+            {
+                name: replace(column, values=np.concatenate([table[name] for table in tables]))
+                for name, column in first.columns.items()
+            }
+        )
+
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name].values
 

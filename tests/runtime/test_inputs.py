@@ -46,7 +46,9 @@ def test_what_cannot_be_copied_is_refused_with_the_drop_line_that_helps(command,
     line = "drop: ['scalar_f', 'counted_f', 'scalar_d', 'counted_d']"
     assert line in refused.stderr
     outcome = command.run(f"input: {{files: ['{path}']}}\nstreams: {{all: {{{line}}}}}")
-    assert Table.read(outcome.out / "all.root").differences(Table.read(path).only(["id", "n"])) == []
+    assert (
+        Table.read(outcome.out / "all.root").differences(Table.read(path).only(["id", "n"])) == []
+    )
 
 
 def test_the_awkward_inputs_are_as_awkward_as_meant(inputs, sample_file):

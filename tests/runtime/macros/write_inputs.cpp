@@ -1,12 +1,15 @@
 // Writes the input files that uproot cannot: it records no clusters, and aligns all baskets.
 
 #include <TFile.h>
+#include <TParameter.h>
 #include <TRandom3.h>
+#include <TSystem.h>
 #include <TTree.h>
 
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // A small NanoAOD: 30 clusters of 1,000 events.
 void write_sample(const std::string& path) {
@@ -112,6 +115,42 @@ void write_types(const std::string& path, const std::string& codes, int cluster,
   }
 }
 
+// What a killed writer leaves. If it had `saved`, ROOT reads the first half without a word.
+void write_unclosed(const std::string& path, bool saved) {
+  const std::string open_path = path + ".open";
+  TFile file(open_path.c_str(), "RECREATE");
+  TTree tree("Events", "");
+  tree.SetAutoFlush(1000);
+  tree.SetAutoSave(0);
+  Long64_t id = 0;
+  tree.Branch("id", &id, "id/L");
+  for (; id < 10000; ++id) {
+    if (saved && id == 5000) tree.AutoSave("SaveSelf");
+    tree.Fill();
+  }
+  file.Flush();
+  gSystem->CopyFile(open_path.c_str(), path.c_str());
+}
+
+// Side objects that uproot cannot write: a parameter, and a tree of strings in two cycles.
+void write_annotated(const std::string& path) {
+  TFile file(path.c_str(), "RECREATE");
+  TTree events("Events", "");
+  Long64_t id = 0;
+  events.Branch("id", &id, "id/L");
+  events.Fill();
+  events.Write();
+  TTree notes("Notes", "");
+  std::vector<std::string> words;
+  notes.Branch("words", &words);
+  for (const char* word : {"first", "second"}) {
+    words.emplace_back(word);
+    notes.Fill();
+    notes.Write();
+  }
+  TParameter<Long64_t>("generated", 21).Write();
+}
+
 void write_inputs(const std::string& folder) {
   const std::string codes = "OBbSsIiLlGgFD";
   write_sample(folder + "/sample.root");
@@ -119,4 +158,7 @@ void write_inputs(const std::string& folder) {
   write_types(folder + "/unclustered.root", codes, 0, true);
   write_types(folder + "/unflushed.root", codes, 0, false);
   write_types(folder + "/packed_floats.root", "fd", 400, true);
+  write_unclosed(folder + "/unclosed.root", false);
+  write_unclosed(folder + "/autosaved.root", true);
+  write_annotated(folder + "/annotated.root");
 }
