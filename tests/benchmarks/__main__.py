@@ -11,6 +11,7 @@ from benchmarks.cases import CASES
 from benchmarks.machine import describe_machine
 from benchmarks.measure import adopt_orphans
 from benchmarks.nanoaod import EVENTS
+from benchmarks.overheads import OVERHEADS
 from benchmarks.race import race
 from benchmarks.tables import markdown
 from benchmarks.toolchain import HEPHERD, WORK
@@ -18,7 +19,9 @@ from benchmarks.toolchain import HEPHERD, WORK
 
 def _options(cores: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
-    parser.add_argument("--case", action="append", choices=CASES, help="repeatable; default: all")
+    parser.add_argument(
+        "--case", action="append", choices=[*CASES, *OVERHEADS], help="repeatable; default: all"
+    )
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each contender")
     parser.add_argument("--events", type=int, default=EVENTS, help="size of the grown input")
     parser.add_argument("--cores", type=int, default=cores, help="default: all that are allowed")
@@ -40,19 +43,19 @@ def main() -> int:
         "Input": f"{options.events:,} events, in the page cache",
         "Times": f"medians of {options.repeats}",
     }
+    names = options.case or [*CASES, *OVERHEADS]
     try:
-        results = {
-            name: race(CASES[name], setting, options.repeats) for name in options.case or CASES
-        }
+        results = {n: race(CASES[n], setting, options.repeats) for n in names if n in CASES}
+        overheads = {n: OVERHEADS[n](setting, options.repeats) for n in names if n in OVERHEADS}
     except WrongOutputError as error:
         print(error, file=sys.stderr)
         return 2
-    record = {"conditions": conditions, "cases": {name: asdict(results[name]) for name in results}}
+    cases = {name: asdict(result) for name, result in (results | overheads).items()}
+    record = {"conditions": conditions, "cases": cases}
     (WORK / "results.json").write_text(json.dumps(record, indent=2) + "\n")
-    print(markdown(list(results.values()), conditions))
-    return (
-        0 if all(verdict.met for result in results.values() for verdict in result.verdicts) else 1
-    )
+    print(markdown(list(results.values()), list(overheads.values()), conditions))
+    verdicts = [verdict for result in results.values() for verdict in result.verdicts]
+    return 0 if all(row.met for row in [*verdicts, *overheads.values()]) else 1
 
 
 if __name__ == "__main__":

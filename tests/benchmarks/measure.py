@@ -37,9 +37,9 @@ def adopt_orphans() -> None:
 
 
 def timed(stages: Stages, folder: Path) -> Timing:
-    cpu_before, started = _children_cpu_seconds(), time.perf_counter()
+    cpu_before, started = children_cpu_seconds(), time.perf_counter()
     _run(stages, folder)
-    return Timing(time.perf_counter() - started, _children_cpu_seconds() - cpu_before)
+    return Timing(time.perf_counter() - started, children_cpu_seconds() - cpu_before)
 
 
 def peak_pss_bytes(stages: Stages, folder: Path) -> int:
@@ -48,7 +48,7 @@ def peak_pss_bytes(stages: Stages, folder: Path) -> int:
     def sample() -> int:
         peak = 0
         while not finished.wait(SAMPLE_INTERVAL_SECONDS):
-            peak = max(peak, _descendants_pss_bytes())
+            peak = max(peak, pss_bytes(psutil.Process().children(recursive=True)))
         return peak
 
     with ThreadPoolExecutor(1) as pool:
@@ -77,24 +77,24 @@ def _run(stages: Stages, folder: Path) -> None:
             os.wait()
 
 
-def _children_cpu_seconds() -> float:
+def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
-def _descendants_pss_bytes() -> int:
+def pss_bytes(processes: list[psutil.Process]) -> int:
     """Summed PSS, plus the pages of open memfds that nobody has mapped, which PSS misses."""
-    pss_bytes = mapped_shared_bytes = 0
+    summed_bytes = mapped_shared_bytes = 0
     memfd_bytes: dict[int, int] = {}
-    for process in psutil.Process().children(recursive=True):
+    for process in processes:
         folder = Path(f"/proc/{process.pid}")
         with suppress(OSError):  # it has just ended
             rows = [line.split() for line in (folder / "smaps_rollup").read_text().splitlines()]
             sizes = {row[0]: int(row[1]) * 1024 for row in rows[1:]}
-            pss_bytes += sizes.get("Pss:", 0)
+            summed_bytes += sizes.get("Pss:", 0)
             mapped_shared_bytes += sizes.get("Pss_Shmem:", 0)
             for descriptor in (folder / "fd").iterdir():
                 if str(descriptor.readlink()).startswith("/memfd:"):
                     status = descriptor.stat()
                     memfd_bytes[status.st_ino] = status.st_blocks * 512
-    return pss_bytes + max(0, sum(memfd_bytes.values()) - mapped_shared_bytes)
+    return summed_bytes + max(0, sum(memfd_bytes.values()) - mapped_shared_bytes)

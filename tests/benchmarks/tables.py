@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from benchmarks.overheads import Overhead
 from benchmarks.race import Result
 
 _TIMES = "\N{MULTIPLICATION SIGN}"
@@ -12,16 +13,19 @@ _WORDING = {
 }
 
 
-def markdown(results: Sequence[Result], conditions: dict[str, str]) -> str:
+def markdown(
+    results: Sequence[Result], overheads: Sequence[Overhead], conditions: dict[str, str]
+) -> str:
     figures = ["Case", "Contender", "Wall s (range)", "CPU s", "Peak PSS MB", "File MB"]
     targets = ["Case", "hepherd's", "Against", "Measured", "Target", "Verdict"]
-    return "\n\n".join(
-        [
-            _table(figures, _figure_rows(results)),
-            _table(targets, _target_rows(results)),
-            "\n".join(f"- {name}: {value}" for name, value in conditions.items()),
-        ]
-    )
+    costs = ["Overhead", "Measured", "From", "Target", "Verdict"]
+    parts = []
+    if results:
+        parts += [_table(figures, _figure_rows(results)), _table(targets, _target_rows(results))]
+    if overheads:
+        parts.append(_table(costs, map(_overhead_row, overheads)))
+    parts.append("\n".join(f"- {name}: {value}" for name, value in conditions.items()))
+    return "\n\n".join(parts)
 
 
 def _figure_rows(results: Sequence[Result]) -> Iterator[list[str]]:
@@ -45,8 +49,22 @@ def _target_rows(results: Sequence[Result]) -> Iterator[list[str]]:
                 verdict.target.peer,
                 f"{verdict.ratio:.2f}{_TIMES}",
                 f"{relation} {verdict.target.bound:g}{_TIMES}",
-                "met" if verdict.met else "**missed**",
+                _verdict(verdict.met),
             ]
+
+
+def _overhead_row(overhead: Overhead) -> list[str]:
+    return [
+        overhead.title,
+        f"{overhead.measured:.2f}{overhead.unit}",
+        overhead.basis,
+        f"below {overhead.bound:g}{overhead.unit}",
+        _verdict(overhead.met),
+    ]
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:
