@@ -7,6 +7,8 @@
 
 JOB ?= examples/toy-dimuon.yaml
 CORES ?= $(shell nproc)
+KILLS ?= 200
+SEED ?= 1
 
 ifneq ($(filter-out help clean distclean,$(MAKECMDGOALS)),)
 ifneq ($(shell scripts/check-location.sh && echo ok),ok)
@@ -33,8 +35,8 @@ DASHBOARD_SOURCES := $(shell find frontend/src frontend/index.html frontend/*.ts
 CXX_SOURCES = $(shell find worker-runtime tests -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 API_CLIENT := frontend/src/api/schema.d.ts
 
-.PHONY: help build run test lint format bench api-client clean distclean toolchain \
-	build-runtime build-dashboard test-runtime test-python test-frontend \
+.PHONY: help build run test lint format bench soak api-client clean distclean toolchain \
+	build-runtime build-dashboard test-runtime test-sanitized test-python test-frontend \
 	lint-python lint-runtime lint-frontend
 
 help: ## List these targets
@@ -45,7 +47,7 @@ run: build ## Start the service, submit JOB=path (default: an example), print a 
 
 build: build/bin/hepherd build-runtime build-dashboard ## Install the toolchain; build build/bin/hepherd
 
-test: test-runtime test-frontend test-python ## Run all the tests
+test: test-runtime test-sanitized test-frontend test-python ## Run all the tests
 
 lint: lint-python lint-frontend lint-runtime ## Check formatting, types and layering
 
@@ -55,8 +57,12 @@ format: $(STAMPS)/python-dev $(NODE_MODULES) ## Format all the sources
 	@$(BIN)/clang-format -i --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
 	$(NPM) run --silent format
 
-bench: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Compare with ROOT's own tools; takes BENCH_ARGS
+bench: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Measure speed, memory and overheads; takes BENCH_ARGS
 	PYTHONPATH=tests $(PYTHON) -m benchmarks $(BENCH_ARGS)
+
+soak: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Run the chaos test at length; takes KILLS and SEED
+	HEPHERD_CHAOS_KILLS=$(KILLS) HEPHERD_CHAOS_SEED=$(SEED) \
+		$(PYTHON) -m pytest --capture=no tests/runtime/test_chaos.py
 
 api-client: build/api/schema.d.ts ## Regenerate the dashboard's API types from OpenAPI
 	cp $< $(API_CLIENT)
@@ -121,6 +127,11 @@ build/api/schema.d.ts: $(shell find backend -name '*.py') $(STAMPS)/python $(NOD
 
 test-runtime: build-runtime ## Run the C++ tests
 	cd worker-runtime && ctest --preset release --no-tests=error --output-on-failure
+
+test-sanitized: $(STAMPS)/conda ## Run the C++ tests under ASan and UBSan
+	cd worker-runtime && cmake --preset sanitized
+	cd worker-runtime && cmake --build --preset sanitized --parallel $(CORES)
+	cd worker-runtime && ctest --preset sanitized --no-tests=error --output-on-failure
 
 test-python: build $(STAMPS)/python-dev ## Run the tests in tests/; takes PYTEST_ARGS
 	@scripts/install-chromium.sh $(PYTHON)
