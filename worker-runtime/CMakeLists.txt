@@ -22,6 +22,12 @@ find_package(zstd CONFIG REQUIRED)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
 
+option(HEPHERD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer")
+if(HEPHERD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # One library a folder, so that a dependency against the layers fails to link.
 function(hepherd_layer name folder)
   file(GLOB sources CONFIGURE_DEPENDS "src/${folder}/*.cpp")
@@ -36,7 +42,7 @@ hepherd_layer(io_empty io/empty core)
 hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)
 hepherd_layer(steps steps core ROOT::Core ROOT::ROOTVecOps)
-hepherd_layer(engine engine core process steps)
+hepherd_layer(engine engine core process steps libdeflate::libdeflate_shared)
 
 # The runtime carries the headers that expressions are compiled against.
 set(prelude_headers include/hepherd/random.h src/steps/call.h src/steps/prelude.h)

@@ -11,7 +11,7 @@ namespace {
 class CountingSource final : public Source {
  public:
   const Columns& columns() const override { return columns_; }
-  std::vector<Segment> require(const std::vector<ColumnId>&) override { return {}; }
+  Survey require(const std::vector<ColumnId>&) override { return {}; }
   Bytes read(ColumnId column, Range range, Offsets) override {
     values_.clear();
     for (auto entry = std::uint32_t(range.begin); entry < range.end; ++entry) {

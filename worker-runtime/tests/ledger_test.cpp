@@ -87,17 +87,18 @@ TEST(ReorderBuffer, RefusesExactlyTheRangesThatRepeatAnEntry) {
 
 Plan plan_with_clusters_of(std::uint64_t size, std::uint64_t entries) {
   Plan plan;
-  plan.entries = {0, entries};
-  plan.segments = {{.entries = plan.entries, .bytes_per_entry = 1000}};
-  for (auto end = size; end <= entries; end += size) plan.segments[0].cluster_ends.push_back(end);
+  plan.input.entries = {0, entries};
+  plan.input.segments = {{.entries = plan.input.entries, .bytes_per_entry = 1000}};
+  for (auto end = size; end <= entries; end += size)
+    plan.input.segments[0].cluster_ends.push_back(end);
   return plan;
 }
 
 TEST(RangeSizer, CheapStepsGetWholeClusters) {
   const Plan plan = plan_with_clusters_of(5000, 200'000);
   RangeSizer sizer(plan, 4);
-  for (std::uint64_t begin = 0; begin < plan.entries.end;) {
-    const std::uint64_t end = sizer.cut({begin, plan.entries.end});
+  for (std::uint64_t begin = 0; begin < plan.input.entries.end;) {
+    const std::uint64_t end = sizer.cut({begin, plan.input.entries.end});
     ASSERT_EQ(end % 5000, 0U);
     sizer.observe(end - begin, 0.001, 0.05, 1'000'000);
     begin = end;
@@ -114,8 +115,8 @@ TEST(RangeSizer, SlowStepsCutInsideAClusterAndShrinkTowardTheEnd) {
 
 TEST(RangeSizer, ARangeNeverSpansFiles) {
   Plan plan;
-  plan.entries = {0, 30};
-  plan.segments = {{.entries = {0, 3}}, {.entries = {3, 3}}, {.entries = {3, 30}}};
+  plan.input.entries = {0, 30};
+  plan.input.segments = {{.entries = {0, 3}}, {.entries = {3, 3}}, {.entries = {3, 30}}};
   RangeSizer sizer(plan, 1);
   sizer.observe(1000, 1e-6, 1e-6, 0);
   EXPECT_EQ(sizer.cut({0, 30}), 3U);

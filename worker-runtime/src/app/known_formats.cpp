@@ -7,23 +7,25 @@
 
 namespace hepherd {
 
-std::unique_ptr<Source> KnownFormats::open_source(const Input& input) const {
-  return input.events ? open_empty_source(*input.events) : open_tree_source(input);
+std::unique_ptr<Source> KnownFormats::open_source(const Job& job,
+                                                  const std::vector<std::string>& mentioned) const {
+  return job.input.events ? open_empty_source(job.input) : open_tree_source(job, mentioned);
 }
 
 std::unique_ptr<Sink> KnownFormats::make_sink(const Stream& stream, const Columns& columns,
-                                              const Source& source) const {
+                                              const Survey& input) const {
   return make_tree_sink({.file_name = stream.name + ".root",
-                         .tree_path = source.tree_path(),
-                         .tree_title = source.tree_title(),
+                         .input = input,
+                         .side_objects = stream.side_objects,
                          .columns = columns,
                          .compression = stream.compression});
 }
 
 OutputFile KnownFormats::write_histograms(const PartPaths& paths,
                                           const std::vector<Histogram>& histograms,
-                                          std::span<const double> sums) const {
-  return write_histogram_file(paths, histograms, sums);
+                                          std::span<const double> sums,
+                                          const std::string& provenance) const {
+  return write_histogram_file(paths, histograms, sums, provenance);
 }
 
 }  // namespace hepherd

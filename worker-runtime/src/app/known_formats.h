@@ -7,11 +7,13 @@ namespace hepherd {
 /// Chooses among the formats under `io/`.
 class KnownFormats final : public Formats {
  public:
-  std::unique_ptr<Source> open_source(const Input& input) const override;
+  std::unique_ptr<Source> open_source(const Job& job,
+                                      const std::vector<std::string>& mentioned) const override;
   std::unique_ptr<Sink> make_sink(const Stream& stream, const Columns& columns,
-                                  const Source& source) const override;
+                                  const Survey& input) const override;
   OutputFile write_histograms(const PartPaths& paths, const std::vector<Histogram>& histograms,
-                              std::span<const double> sums) const override;
+                              std::span<const double> sums,
+                              const std::string& provenance) const override;
 };
 
 }  // namespace hepherd

@@ -28,6 +28,8 @@ int run_command(int argc, char** argv) {
   app.add_option("--telemetry-fd", descriptor, "Where telemetry goes");
   auto* run = app.add_subcommand("run", "Run a job");
   run->add_option("--out", path, "The job's folder")->required();
+  auto* resume = run->add_flag("--resume", "Go on from the folder's checkpoint");
+  auto* overwrite = run->add_flag("--overwrite", "Replace an earlier run")->excludes(resume);
   auto* check = app.add_subcommand("check", "Initialise a job and process nothing");
   app.add_subcommand("inspect", "Describe a file")->add_option("file", path)->required();
   app.require_subcommand(1);
@@ -40,9 +42,10 @@ int run_command(int argc, char** argv) {
   std::filesystem::current_path("/");
   if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   const Telemetry telemetry(descriptor);
-  const KnownFormats formats;
+  static const KnownFormats formats;
+  const Reuse reuse = *resume ? Reuse::resume : *overwrite ? Reuse::overwrite : Reuse::refuse;
   try {
-    const Json result = *run     ? run_job(read_job(), formats, path, telemetry)
+    const Json result = *run     ? run_job(read_job(), formats, path, reuse, telemetry)
                         : *check ? check_job(read_job(), formats, telemetry)
                                  : inspect_root_file(path);
     telemetry.finish(result);

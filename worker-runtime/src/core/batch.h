@@ -12,6 +12,21 @@ namespace hepherd {
 /// Positions in a batch, ascending.
 using Rows = std::vector<std::uint32_t>;
 
+/// A column of integers of any width, seen as 64 bits.
+class WholeNumbers {
+ public:
+  WholeNumbers(const std::byte* values, Type type) : values_(values), type_(type) {}
+  std::uint64_t operator[](std::uint32_t row) const {
+    return visit_type(type_, [&]<class T>(T) {
+      return static_cast<std::uint64_t>(+reinterpret_cast<const T*>(values_)[row]);
+    });
+  }
+
+ private:
+  const std::byte* values_;
+  Type type_;
+};
+
 /// The columns of one range. Those of the input are read and decoded when first asked for; the
 /// rest are filled by steps, in ascending rows, and hold nothing useful in rows that were cut.
 class Batch {
@@ -30,6 +45,7 @@ class Batch {
 
   /// Values in the machine's byte order.
   std::byte* values(ColumnId id);
+  WholeNumbers whole_numbers(ColumnId id) { return {values(id), columns_[id].type}; }
   Offsets offsets(ColumnId counter);
   /// Bytes in the column's own order, undecoded. They last until the next call on this batch.
   const std::byte* stored(ColumnId id);

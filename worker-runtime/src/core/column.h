@@ -75,6 +75,7 @@ struct Column {
   void (*destroy_object)(void*) = nullptr;
 
   bool is_array() const { return counter || !shape.empty(); }
+  bool is_whole_number() const { return is_integer(type) && !is_array(); }
   std::size_t values_per_unit() const;
   std::size_t unit_bytes() const;
 };

@@ -14,6 +14,8 @@ void throw_system_error(const std::string& action) {
     case EDQUOT:
     case EFBIG:
       throw Error("disk_full", message + " Make room, or write somewhere else.");
+    case ENOENT:
+      throw Error("missing_file", message);
     case EACCES:
     case EPERM:
     case EROFS:

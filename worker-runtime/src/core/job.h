@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +9,8 @@
 #include <vector>
 
 #include "core/histogram.h"
+#include "core/lumi_set.h"
+#include "core/range.h"
 
 namespace hepherd {
 
@@ -28,9 +31,13 @@ struct HistogramStep {
   std::optional<std::string> weight;
 };
 
+struct MaskStep {
+  LumiSet mask;
+};
+
 struct Step {
   std::optional<std::string> name;
-  std::variant<FilterStep, DefineStep, HistogramStep> action;
+  std::variant<FilterStep, DefineStep, HistogramStep, MaskStep> action;
 };
 
 enum class Codec { none, zlib, lzma, lz4, zstd };
@@ -46,13 +53,32 @@ struct Stream {
   std::optional<std::vector<std::string>> keep;
   std::vector<std::string> drop;
   Compression compression;
+  std::optional<std::uint64_t> max_file_bytes;
+  bool side_objects = true;
+};
+
+struct MissingColumn {
+  std::string pattern;
+  /// Wide enough for every 64-bit integer.
+  long double value = 0;
+  /// As JSON.
+  std::string text;
 };
 
 struct Input {
   std::vector<std::string> files;
+  /// Where the job file names them.
+  std::string place;
   std::optional<std::string> tree;
   std::optional<std::uint64_t> events;
   std::optional<std::uint64_t> max_events;
+  std::uint64_t first_event = 0;
+  std::vector<std::string> event_id;
+  std::vector<MissingColumn> missing_columns;
+
+  /// The entries that `first_event` and `max_events` ask for; and those of them that exist.
+  Range wanted() const;
+  Range window(std::uint64_t available) const;
 };
 
 struct Execution {
@@ -60,6 +86,11 @@ struct Execution {
   std::optional<std::size_t> workers;
   bool round_robin = false;
   bool compress_in_writer = false;
+  std::optional<double> event_timeout_seconds;
+  double checkpoint_seconds = 0;
+  /// How many may be skipped; empty if the first ends the job.
+  std::optional<std::uint64_t> max_bad_events;
+  bool skip_bad_files = false;
 };
 
 struct Job {
@@ -70,6 +101,10 @@ struct Job {
   std::vector<Step> steps;
   std::vector<Stream> streams;
   Execution execution;
+  /// The job file as JSON.
+  std::string document;
+  /// A hash of each of its sections that results depend on. Where files lie is left out.
+  std::map<std::string, std::uint64_t> fingerprints;
 
   std::vector<Histogram> histograms() const;
 };

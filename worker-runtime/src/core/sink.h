@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/buffer.h"
 #include "core/piece.h"
@@ -33,6 +34,13 @@ struct OutputFile {
   std::uint64_t events = 0;
   std::uint64_t bytes = 0;
   std::uint32_t adler32 = 1;
+  std::vector<std::string> warnings{};
+};
+
+/// The most that finishing adds to a file, beside the side objects' content.
+struct Overhead {
+  std::uint64_t fixed_bytes = 0;
+  std::uint64_t cluster_bytes = 0;
 };
 
 /// The file format of one stream.
@@ -45,8 +53,11 @@ class Sink {
   /// Appends one cluster: blocks that cover all its columns, in order. Doing it twice does no harm.
   virtual Part append(const PartPaths& paths, Part part,
                       std::span<const std::span<std::byte>> blocks) = 0;
-  /// Makes `paths.data` a complete file, durably. Doing it twice does no harm.
-  virtual OutputFile finish(const PartPaths& paths, Part part) = 0;
+  /// Makes `paths.data` a complete file, durably. Doing it twice does no harm. The first file of a
+  /// stream carries the input's side objects.
+  virtual OutputFile finish(const PartPaths& paths, Part part, bool is_first,
+                            const std::string& provenance) = 0;
+  virtual Overhead overhead() const = 0;
 };
 
 }  // namespace hepherd

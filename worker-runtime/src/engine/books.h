@@ -28,26 +28,46 @@ struct RangeResult {
   Lease tally = nullptr;
   /// For each stream; a slice may be empty.
   HeldSlices pieces{};
+  std::vector<LumiSpan> lumis{};
   std::optional<Fault> fault{};
+};
+
+/// The books at one moment.
+struct Snapshot {
+  std::uint64_t next_entry = 0;
+  Tally tally{};
+  std::vector<Fault> skipped{};
+  std::vector<LumiSpan> lumis{};
+  std::vector<StreamFlow::State> streams{};
+
+  /// Before the first event.
+  static Snapshot at_start(const Plan& plan);
 };
 
 /// The job's results so far: exactly those of the entries before `next_entry`.
 class Books {
  public:
-  /// All three must outlive the books.
-  Books(const Job& job, const Plan& plan, Leases& leases, std::size_t sealers);
+  /// The first three must outlive the books.
+  Books(const Job& job, const Plan& plan, Leases& leases, std::size_t sealers,
+        const Snapshot& start);
 
   /// Throws an `Error` when the next entry in order is a fault that the job may not skip.
   void enter(Range range, RangeResult result);
 
   std::uint64_t next_entry() const { return order_.next_entry(); }
-  bool complete() const { return next_entry() == plan_.entries.end; }
+  bool complete() const { return next_entry() == plan_.input.entries.end; }
   const Tally& tally() const { return tally_; }
+  const std::vector<Fault>& skipped() const { return skipped_; }
+  const LumiSet& lumis() const { return lumis_; }
+  Snapshot snapshot() const;
+  /// In clusters that are complete but not yet appended.
+  std::uint64_t backlog_bytes() const;
   std::deque<StreamFlow>& streams() { return streams_; }
   const std::deque<StreamFlow>& streams() const { return streams_; }
 
  private:
   void admit(const Fault& fault);
+  void admit_damage(const Fault& fault);
   void close_if_complete();
 
   const Job& job_;
@@ -55,6 +75,9 @@ class Books {
   Leases& leases_;
   ReorderBuffer<RangeResult> order_;
   Tally tally_;
+  std::vector<Fault> skipped_;
+  std::uint64_t bad_events_ = 0;
+  LumiSet lumis_;
   std::deque<StreamFlow> streams_;
 };
 

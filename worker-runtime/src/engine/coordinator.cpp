@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "engine/provenance.h"
+
 namespace hepherd {
 namespace {
 
@@ -27,7 +29,8 @@ Coordinator::Coordinator(const Job& job, const Plan& plan, Leases& leases, Books
       leases_(leases),
       books_(books),
       workers_(workers),
-      ledger_({books.next_entry(), plan.entries.end}, job.execution.round_robin ? workers : 0),
+      ledger_({books.next_entry(), plan.input.entries.end},
+              job.execution.round_robin ? workers : 0),
       sizer_(plan, workers),
       seats_(workers + plan.streams.size()) {}
 
@@ -46,6 +49,9 @@ std::optional<Message> Coordinator::assign(std::size_t seat) {
     const std::size_t stream = seat - workers_;
     if (auto task = books_.streams()[stream].next_write()) {
       seats_[seat].task = Writing{};
+      if (auto* finishing = std::get_if<message::FinishStream>(&*task)) {
+        finishing->provenance = provenance_of(job_, plan_, books_, stream);
+      }
       return task;
     }
     return job_.execution.compress_in_writer ? assign_seal(seats_[seat], stream) : std::nullopt;
@@ -83,7 +89,8 @@ std::optional<Message> Coordinator::assign_histograms(Seat& seat) {
   std::ranges::copy(sums, leases_.view(seat.leases[0]).begin());
   seat.task = SavingHistograms{};
   histograms_given_out_ = true;
-  return message::WriteHistograms{*seat.leases[0]};
+  return message::WriteHistograms{*seat.leases[0],
+                                  provenance_of(job_, plan_, books_, std::nullopt)};
 }
 
 std::uint64_t Coordinator::credit_budget(std::uint64_t range_bytes) const {
@@ -92,13 +99,9 @@ std::uint64_t Coordinator::credit_budget(std::uint64_t range_bytes) const {
 
 bool Coordinator::has_credit(Range range, std::uint64_t expected_bytes) const {
   std::uint64_t open = 0;
-  std::uint64_t backlog = 0;
-  for (const StreamFlow& stream : books_.streams()) {
-    open += stream.open_bytes();
-    backlog += stream.backlog_bytes();
-  }
+  for (const StreamFlow& stream : books_.streams()) open += stream.open_bytes();
   // Later ranges may fill the budget while they wait for the oldest, so it only waits for writers.
-  if (range.begin == books_.next_entry() && backlog == 0) return true;
+  if (range.begin == books_.next_entry() && books_.backlog_bytes() == 0) return true;
   return leases_.leased_bytes() + promised_bytes_ + expected_bytes <=
          open + credit_budget(expected_bytes);
 }
@@ -149,7 +152,7 @@ void Coordinator::range_done(std::size_t worker, const Claim& claim, const messa
                              const std::vector<Lease>& leases) {
   const Range range{claim.range.begin, done.end};
   give_back_around(worker, claim, range);
-  RangeResult result{.tally = leases.at(0)};
+  RangeResult result{.tally = leases.at(0), .lumis = done.lumis};
   std::uint64_t bytes = 0;
   for (std::size_t stream = 0; stream < done.kept.size(); ++stream) {
     const Lease& piece = leases.at(stream + 1);

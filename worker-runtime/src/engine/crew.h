@@ -39,7 +39,8 @@ class Crew {
 /// A template, and workers and writers forked from it.
 std::unique_ptr<Crew> make_forked_crew(const Setting& setting, std::size_t workers,
                                        StopRequests& stop);
-/// `workers: 0`: the supervisor does every task itself, and so dies of any crash.
-std::unique_ptr<Crew> make_serial_crew(const Setting& setting);
+/// `workers: 0`: a thread of the supervisor does every task, so any crash ends the job. A thread
+/// that is deep in an event cannot be stopped; it keeps `setting` until the process ends.
+std::unique_ptr<Crew> make_serial_crew(std::shared_ptr<const Setting> setting, StopRequests& stop);
 
 }  // namespace hepherd

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/clock.h"
+#include "engine/stream_plan.h"
 #include "steps/interpreter.h"
+#include "steps/mentions.h"
 
 namespace hepherd {
 namespace {
@@ -19,15 +21,17 @@ constexpr double quick_seconds = 0.01;
 
 Executor::Executor(const Setting& setting)
     : setting_(setting),
-      source_(setting.formats.open_source(setting.job.input)),
-      pipeline_(setting.job, source_->columns()),
+      source_(setting.formats.open_source(setting.job, mentioned_names(setting.job))),
+      pipeline_(setting.job, *source_),
       batch_(*source_, pipeline_.columns()),
-      uses_(pipeline_.columns().size()) {
+      uses_(pipeline_.columns().size()),
+      always_read_(uses_.size()) {
   const Job& job = setting.job;
-  plan_.segments = source_->require(pipeline_.used_input());
-  const std::uint64_t available = plan_.segments.empty() ? 0 : plan_.segments.back().entries.end;
-  plan_.entries = {0, std::min(available, job.input.max_events.value_or(available))};
-  plan_.tree_path = source_->tree_path();
+  const auto used = pipeline_.used_input();
+  // Else whether damage is seen, and so what is skipped, would depend on how ranges fall.
+  for (const ColumnId id : used) always_read_[id] = job.execution.skip_bad_files;
+  plan_.input = source_->require(used);
+  plan_.has_lumis = pipeline_.has_lumis();
   plan_.filter_names = pipeline_.filter_names();
   plan_.step_places = pipeline_.step_places();
   plan_.histogram_sums = pipeline_.tally().sums.size();
@@ -36,11 +40,11 @@ Executor::Executor(const Setting& setting)
     const auto& [columns, sources, warnings] = pipeline_.stream_columns(stream);
     const PieceLayout layout(PieceLayout::fields_of(columns));
     outlets_.push_back({layout, PieceWriter(layout, sources),
-                        setting.formats.make_sink(job.streams[stream], columns, *source_)});
+                        setting.formats.make_sink(job.streams[stream], columns, plan_.input)});
     for (std::size_t field = 0; field < sources.size(); ++field) {
       uses_[sources[field]].push_back({stream, field});
     }
-    plan_.streams.push_back(layout.fields());
+    plan_.streams.push_back(plan_stream(job, stream, layout, *outlets_.back().sink, plan_));
     plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
   }
   release_compiler_pages();
@@ -62,7 +66,7 @@ Message Executor::execute(const Message& task, const Allocator& allocate, Activi
     if (const auto* finishing = std::get_if<message::FinishStream>(&task)) {
       return message::Finished{finish(*finishing)};
     }
-    return message::Finished{{write_histograms(std::get<message::WriteHistograms>(task).sums)}};
+    return message::Finished{{write_histograms(std::get<message::WriteHistograms>(task))}};
   } catch (const UnreadableEntries& damage) {
     return message::Unreadable{damage.entries, damage.what()};
   } catch (const Error& error) {
@@ -90,16 +94,21 @@ message::RangeDone Executor::process(Range range, const Allocator& allocate, Act
     if (done.kept[stream] == 0) continue;
     outlets_[stream].writer.begin(setting_.arena.view(extents[stream + 1]).data());
   }
+  copy_columns(done.kept);
+  done.lumis = pipeline_.lumis(batch_);
+  done.io_seconds = now() - start - done.step_seconds;
+  return done;
+}
+
+void Executor::copy_columns(const std::vector<std::uint32_t>& kept) {
   for (ColumnId column = 0; column < uses_.size(); ++column) {
-    const std::byte* stored = nullptr;
+    const std::byte* stored = always_read_[column] ? batch_.stored(column) : nullptr;
     for (const auto& [stream, field] : uses_[column]) {
-      if (done.kept[stream] == 0) continue;
+      if (kept[stream] == 0) continue;
       if (stored == nullptr) stored = batch_.stored(column);
       outlets_[stream].writer.copy(field, stored);
     }
   }
-  done.io_seconds = now() - start - done.step_seconds;
-  return done;
 }
 
 void Executor::run_steps(Activity& activity) {
@@ -146,15 +155,16 @@ std::vector<OutputFile> Executor::finish(const message::FinishStream& task) {
   files.reserve(task.parts.size());
   for (const Part& part : task.parts) {
     const PartPaths paths = setting_.paths.part(name, files.size(), task.parts.size());
-    files.push_back(outlets_[task.stream].sink->finish(paths, part));
+    files.push_back(
+        outlets_[task.stream].sink->finish(paths, part, files.empty(), task.provenance));
   }
   return files;
 }
 
-OutputFile Executor::write_histograms(Extent sums) {
-  const auto* first = reinterpret_cast<const double*>(setting_.arena.view(sums).data());
+OutputFile Executor::write_histograms(const message::WriteHistograms& task) {
+  const auto* first = reinterpret_cast<const double*>(setting_.arena.view(task.sums).data());
   return setting_.formats.write_histograms(setting_.paths.histograms(), setting_.job.histograms(),
-                                           {first, plan_.histogram_sums});
+                                           {first, plan_.histogram_sums}, task.provenance);
 }
 
 }  // namespace hepherd

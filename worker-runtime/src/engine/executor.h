@@ -16,10 +16,10 @@ namespace hepherd {
 
 /// What every process of a job starts from.
 struct Setting {
-  const Job& job;
+  Job job;
   const Formats& formats;
   OutputPaths paths;
-  Arena& arena;
+  mutable Arena arena{};
 };
 
 /// Does the tasks of workers and writers. Making one is the job's initialisation: it happens once,
@@ -49,10 +49,11 @@ class Executor {
 
   message::RangeDone process(Range range, const Allocator& allocate, Activity& activity);
   void run_steps(Activity& activity);
+  void copy_columns(const std::vector<std::uint32_t>& kept);
   void seal(const message::SealColumns& task, const Allocator& allocate);
   Part append(const message::AppendCluster& task);
   std::vector<OutputFile> finish(const message::FinishStream& task);
-  OutputFile write_histograms(Extent sums);
+  OutputFile write_histograms(const message::WriteHistograms& task);
 
   const Setting& setting_;
   std::unique_ptr<Source> source_;
@@ -61,6 +62,8 @@ class Executor {
   std::vector<Outlet> outlets_;
   /// By column, so that each is read once however many streams keep it.
   std::vector<std::vector<Use>> uses_;
+  /// The columns that are read even where no event needs them.
+  std::vector<bool> always_read_;
   Plan plan_;
   Buffer block_;
 };

@@ -4,8 +4,10 @@
 #include <csignal>
 #include <format>
 
+#include "core/clock.h"
 #include "engine/crew.h"
 #include "engine/log.h"
+#include "engine/stall_watch.h"
 #include "engine/template_process.h"
 #include "process/channel.h"
 #include "process/family.h"
@@ -15,6 +17,12 @@ namespace {
 
 /// Starts in a row that may come to nothing before the job is given up.
 constexpr int most_failed_starts = 30;
+
+Loss explain(const Exit& exit, const Activity& activity) {
+  const std::string thrown = activity.exception.data();
+  return loss_from(activity, thrown.empty() ? exit.describe() : "exception: " + thrown,
+                   exit.signal == 0 || activity.own_fault);
+}
 
 class ForkedCrew final : public Crew {
  public:
@@ -41,12 +49,16 @@ class ForkedCrew final : public Crew {
     for (std::size_t seat = 0; seat < coordinator.seats(); ++seat) {
       Child& child = children_[seat];
       if (!child.channel && children_.back().ready) spawn(seat);
-      if (!child.channel || !child.ready || coordinator.busy(seat)) continue;
+      if (!child.channel || !child.ready || child.verdict || coordinator.busy(seat)) continue;
       if (const auto task = coordinator.assign(seat)) child.channel->post(encode(*task));
     }
-    wait(seconds);
+    const auto timeout = setting_.job.execution.event_timeout_seconds;
+    wait(timeout ? std::min(seconds, *timeout / 4) : seconds);
     attend_template();
     for (std::size_t seat = 0; seat < coordinator.seats(); ++seat) attend(coordinator, seat);
+    for (std::size_t seat = 0; seat < workers_ && timeout; ++seat) {
+      if (coordinator.busy(seat)) end_if_stalled(seat, *timeout);
+    }
   }
 
   std::vector<Member> members() const override {
@@ -73,6 +85,10 @@ class ForkedCrew final : public Crew {
     int failed_starts = 0;
     /// Set if it was reaped before its channel closed.
     std::optional<Exit> exit;
+    StallWatch watch;
+    /// Why it is being ended, and when it gets SIGKILL if it is still there.
+    std::optional<Loss> verdict;
+    double kill_time = 0;
   };
 
   std::string name_of(std::size_t seat) const {
@@ -177,6 +193,7 @@ class ForkedCrew final : public Crew {
     if (!child.needs_attention) return;
     while (const auto bytes = child.channel->poll()) {
       const Message message = decode(*bytes);
+      child.watch = {};
       if (const auto* hello = std::get_if<message::Hello>(&message)) {
         child.member.pid = hello->pid;
         child.ready = true;
@@ -187,13 +204,24 @@ class ForkedCrew final : public Crew {
       }
     }
     if (const auto exit = take_exit(child)) {
-      const Activity& activity = activities_[seat];
-      const std::string thrown = activity.exception.data();
       const Loss loss =
-          loss_from(activity, thrown.empty() ? exit->describe() : "exception: " + thrown,
-                    exit->signal == 0 || activity.own_fault);
+          std::exchange(child.verdict, std::nullopt).value_or(explain(*exit, activities_[seat]));
+      child.watch = {};
       log_line(setting_.paths, std::format("lost {} by {}", name_of(seat), loss.cause));
       coordinator.on_loss(seat, loss);
+    }
+  }
+
+  void end_if_stalled(std::size_t seat, double timeout_seconds) {
+    Child& child = children_[seat];
+    const pid_t pid = child.member.pid;
+    if (pid == 0) return;
+    if (!child.verdict) {
+      child.verdict = child.watch.check(activities_[seat], pid, timeout_seconds);
+      child.kill_time = now() + 1;
+      if (child.verdict) ::kill(pid, is_stopped(pid) ? SIGKILL : SIGABRT);  // for its stack trace
+    } else if (now() > child.kill_time) {
+      ::kill(pid, SIGKILL);
     }
   }
 

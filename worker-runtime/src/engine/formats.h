@@ -14,12 +14,15 @@ class Formats {
  public:
   virtual ~Formats() = default;
 
-  virtual std::unique_ptr<Source> open_source(const Input& input) const = 0;
+  /// `mentioned` are the names that the job may mean as columns.
+  virtual std::unique_ptr<Source> open_source(const Job& job,
+                                              const std::vector<std::string>& mentioned) const = 0;
   virtual std::unique_ptr<Sink> make_sink(const Stream& stream, const Columns& columns,
-                                          const Source& source) const = 0;
+                                          const Survey& input) const = 0;
   virtual OutputFile write_histograms(const PartPaths& paths,
                                       const std::vector<Histogram>& histograms,
-                                      std::span<const double> sums) const = 0;
+                                      std::span<const double> sums,
+                                      const std::string& provenance) const = 0;
 };
 
 }  // namespace hepherd

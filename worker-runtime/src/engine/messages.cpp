@@ -2,16 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/stored_forms.h"
+
 namespace hepherd {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_ends, bytes_per_entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_ends, bytes_per_entry,
+                                   counts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedFile, path, code, cause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FilledColumn, column, value, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, entries, segments, tree_path, tree_title, skipped_files,
+                                   filled_columns, side_objects, side_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, counts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, entries, segments, tree_path, streams, filter_names,
-                                   step_places, histogram_sums, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, fields, clusters, first_room, room, cluster_overhead)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, input, streams, has_lumis, filter_names, step_places,
+                                   histogram_sums, warnings)
 
 namespace message {
 
@@ -19,14 +26,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, seat, name, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds, lumis)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Threw, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unreadable, entries, problem)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, piece, entries, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SealColumns, stream, first, last, slices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AppendCluster, stream, number, part, blocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Appended, part)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FinishStream, stream, parts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WriteHistograms, sums)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FinishStream, stream, parts, provenance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WriteHistograms, sums, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finished, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocate, sizes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Granted, extents)

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/lumi_set.h"
 #include "core/range.h"
 #include "core/sink.h"
 #include "engine/plan.h"
@@ -36,6 +37,11 @@ struct RangeDone {
   std::vector<std::uint32_t> kept;
   double step_seconds = 0;
   double io_seconds = 0;
+  std::vector<LumiSpan> lumis;
+};
+/// In a serial job, where no process ends of it.
+struct Threw {
+  std::string text;
 };
 struct Unreadable {
   Range entries;
@@ -70,9 +76,11 @@ struct Appended {
 struct FinishStream {
   std::size_t stream = 0;
   std::vector<Part> parts;
+  std::string provenance{};
 };
 struct WriteHistograms {
   Extent sums;
+  std::string provenance;
 };
 struct Finished {
   std::vector<OutputFile> files;
@@ -96,11 +104,12 @@ struct Failed {
 
 namespace hepherd {
 
-using Message = std::variant<message::Spawn, message::Ready, message::Hello, message::ProcessRange,
-                             message::RangeDone, message::Unreadable, message::SealColumns,
-                             message::Sealed, message::AppendCluster, message::Appended,
-                             message::FinishStream, message::WriteHistograms, message::Finished,
-                             message::Allocate, message::Granted, message::Failed>;
+using Message =
+    std::variant<message::Spawn, message::Ready, message::Hello, message::ProcessRange,
+                 message::RangeDone, message::Threw, message::Unreadable, message::SealColumns,
+                 message::Sealed, message::AppendCluster, message::Appended, message::FinishStream,
+                 message::WriteHistograms, message::Finished, message::Allocate, message::Granted,
+                 message::Failed>;
 
 std::string encode(const Message& message);
 Message decode(const std::string& bytes);

@@ -7,28 +7,57 @@
 #include "core/file.h"
 #include "core/job.h"
 #include "engine/output_paths.h"
+#include "engine/telemetry.h"
 
 namespace hepherd {
+
+/// What to do about an earlier run in the same folder.
+enum class Reuse { refuse, resume, overwrite };
 
 /// A job's folder. Nothing is made or changed until `open`, so a job that is refused leaves
 /// nothing.
 class OutputFolder {
  public:
-  /// Refuses a folder that holds another run's results, or files that this job would replace.
-  OutputFolder(OutputPaths paths, const Job& job);
+  /// Refuses a folder that is in use, or that holds what `reuse` does not allow this job to
+  /// replace.
+  OutputFolder(OutputPaths paths, const Job& job, Reuse reuse);
+
+  bool has_checkpoint() const;
+  /// Whether it holds anything that a failed start must not touch.
+  bool has_results() const;
+  /// The report of an earlier run that succeeded; null if there was none.
+  Json finished_report() const;
 
   /// Makes the folder, and takes it for this process alone.
   void open();
+  /// Removes an earlier run.
+  void start_afresh() const;
+  /// Takes back the files that a run had already named when it was killed.
+  void start_from_checkpoint() const;
   /// Gives a complete file its final name.
   void publish(const PartPaths& part) const;
-  /// Writes the report, and removes what was only needed on the way.
-  void close(const std::string& report) const;
+  /// Writes the report. Unfinished work goes, unless the job is `resumable`.
+  void close(const std::string& report, bool resumable) const;
+  void remove_work() const;
 
  private:
-  void check_unused() const;
+  /// A file that has the name of one of this job's outputs, and where it was before it had.
+  struct Published {
+    std::string name;
+    std::string work_path;
+  };
+
+  void lock();
+  void check_reuse() const;
+  Json earlier_report() const;
+  std::vector<Published> published() const;
+  /// What `--overwrite` removes, by name.
+  std::vector<std::string> replaced() const;
+  void make_ready() const;
 
   OutputPaths paths_;
-  std::vector<std::string> output_names_;
+  const Job& job_;
+  Reuse reuse_;
   std::optional<File> lock_;
 };
 

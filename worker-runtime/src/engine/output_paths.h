@@ -16,6 +16,9 @@ struct OutputPaths {
   std::string logs() const { return file("logs"); }
   std::string log(const std::string& name) const { return logs() + "/" + name + ".log"; }
   std::string work() const { return file(".work"); }
+  std::string checkpoint() const { return work() + "/checkpoint"; }
+  std::string tail(std::uint64_t number) const { return std::format("{}/{}.tail", work(), number); }
+  std::string reserve() const { return work() + "/reserve"; }
   std::string scratch() const { return work() + "/scratch"; }
 
   /// File `number` of a stream that has `count`.

@@ -4,19 +4,27 @@
 #include <vector>
 
 #include "core/piece.h"
-#include "core/range.h"
-#include "core/source.h"
+#include "core/survey.h"
+#include "engine/cluster_packer.h"
 
 namespace hepherd {
 
+struct StreamPlan {
+  /// The layout of its pieces.
+  std::vector<PieceLayout::Field> fields;
+  ClusterLimits clusters;
+  /// With `max_file_size`, the bytes that clusters may take up in the first file and in the others,
+  /// where each also takes `cluster_overhead`. Otherwise `room` is 0.
+  std::uint64_t first_room = 0;
+  std::uint64_t room = 0;
+  std::uint64_t cluster_overhead = 0;
+};
+
 /// What the template learns by opening the input and compiling, and the supervisor needs to know.
 struct Plan {
-  /// The entries to process.
-  Range entries;
-  std::vector<Segment> segments;
-  std::string tree_path;
-  /// The layout of each stream's pieces.
-  std::vector<std::vector<PieceLayout::Field>> streams;
+  Survey input;
+  std::vector<StreamPlan> streams;
+  bool has_lumis = false;
   std::vector<std::string> filter_names;
   std::vector<std::string> step_places;
   std::size_t histogram_sums = 0;

@@ -38,17 +38,17 @@ double RangeSizer::bytes_per_entry(const Segment& segment) const {
 }
 
 std::uint64_t RangeSizer::expected_bytes(Range range) const {
-  const double per_entry = bytes_per_entry(segment_at(plan_.segments, range.begin));
+  const double per_entry = bytes_per_entry(segment_at(plan_.input.segments, range.begin));
   return static_cast<std::uint64_t>(per_entry * static_cast<double>(range.size()));
 }
 
 std::uint64_t RangeSizer::cut(Range open) const {
-  const Segment& segment = segment_at(plan_.segments, open.begin);
+  const Segment& segment = segment_at(plan_.input.segments, open.begin);
   const std::uint64_t limit = std::min(open.end, segment.entries.end);
   const auto after = [&](double entries) { return std::min(limit, open.begin + whole(entries)); };
   const double bytes = std::max({bytes_per_entry(segment), segment.bytes_per_entry, 1.0});
 
-  double wanted = static_cast<double>(plan_.entries.end - open.begin) / (2 * workers_);
+  double wanted = static_cast<double>(plan_.input.entries.end - open.begin) / (2 * workers_);
   if (ranges_ > 0) {
     const double rate = entries_ / std::max(step_seconds_ + io_seconds_, 1e-9);
     wanted = std::clamp(wanted, shortest_seconds * rate, usual_seconds * rate);
@@ -62,7 +62,7 @@ std::uint64_t RangeSizer::cut(Range open) const {
   double in_cluster = std::min(static_cast<double>(*first_end - open.begin), most_bytes / bytes);
   if (ranges_ > 0) {
     const double rate = entries_ / std::max(step_seconds_, 1e-9);
-    const double left = static_cast<double>(plan_.entries.end - open.begin) / (2 * workers_);
+    const double left = static_cast<double>(plan_.input.entries.end - open.begin) / (2 * workers_);
     const double worth_it = std::max(shortest_seconds, dwarfing * io_seconds_ / ranges_) * rate;
     in_cluster = std::min(in_cluster, std::max(worth_it, std::min(left, usual_seconds * rate)));
   }

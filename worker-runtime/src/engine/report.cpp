@@ -3,6 +3,8 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "engine/provenance.h"
+
 namespace hepherd {
 namespace {
 
@@ -16,17 +18,25 @@ Json describe(const OutputFile& file) {
 }
 
 void add_results(Json& report, const RunRecord& run, const Plan& plan, const Books& books) {
-  report["events"]["total"] = plan.entries.size();
-  report["events"]["read"] = books.next_entry() - plan.entries.begin;
-  for (std::size_t i = 0; i < plan.filter_names.size(); ++i) {
-    report["cutflow"].push_back(
-        {{"name", plan.filter_names[i]}, {"passed", books.tally().passed[i]}});
-  }
+  report["events"]["total"] = plan.input.entries.size();
+  report["events"]["read"] = books.next_entry() - plan.input.entries.begin;
+  report["events"]["resumed"] = run.resumed_events;
+  report["events"]["skipped"] = skipped_events(plan, books.skipped());
+  report["cutflow"] = cutflow_of(plan, books.tally());
+  report["inputs"] = {{"skipped", skipped_inputs(plan, books.skipped())},
+                      {"filled", filled_columns(plan)}};
+  report["side_objects"] = side_objects_of(run.job, plan, books.skipped());
+  if (plan.has_lumis) report["lumis"] = golden_json(books.lumis());
+  report["fingerprint"] = run.fingerprint;
+  auto warnings = warnings_of(run.job, plan, books.skipped());
   for (std::size_t i = 0; i < books.streams().size(); ++i) {
     const StreamFlow& stream = books.streams()[i];
     Json files = Json::array();
     for (const OutputFile& file : stream.files()) {
       if (!run.error) files.push_back(describe(file));
+      for (const std::string& warning : file.warnings) {
+        if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+      }
     }
     report["streams"][run.job.streams[i].name] = {{"events", stream.events()}, {"files", files}};
   }
@@ -37,7 +47,7 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
       histograms["names"].push_back(histogram.name);
     }
   }
-  report["warnings"] = plan.warnings;
+  report["warnings"] = warnings;
 }
 
 void add_usage(Json& report, const Monitor& monitor) {
@@ -60,9 +70,10 @@ Json make_report(const RunRecord& run) {
               {"name", run.job.name},
               {"status", "succeeded"}};
   if (run.error) {
-    report["status"] = run.error->code() == interrupted_code ? "interrupted" : "failed";
+    report["status"] = status_after(*run.error);
     report["error"] = {{"code", run.error->code()}, {"message", run.error->what()}};
   }
+  report["resumable"] = run.resumable;
   report["events"] = {{"total", 0}, {"read", 0}, {"resumed", 0}, {"skipped", Json::array()}};
   report["cutflow"] = Json::array();
   report["streams"] = Json::object();
@@ -80,15 +91,15 @@ Json make_report(const RunRecord& run) {
 Json describe_plan(const Job& job, const Plan& plan) {
   Json streams = Json::object();
   for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-    streams[job.streams[i].name] = {{"columns", plan.streams[i].size()}};
+    streams[job.streams[i].name] = {{"columns", plan.streams[i].fields.size()}};
   }
   return {{"files", job.input.files.size()},
-          {"tree", plan.tree_path},
-          {"events", plan.entries.size()},
+          {"tree", plan.input.tree_path},
+          {"events", plan.input.entries.size()},
           {"steps", job.steps.size()},
           {"streams", streams},
           {"histograms", job.histograms().size()},
-          {"warnings", plan.warnings}};
+          {"warnings", warnings_of(job, plan, {})}};
 }
 
 }  // namespace hepherd

@@ -8,9 +8,6 @@
 
 namespace hepherd {
 
-/// The code of the error that a job has when it was asked to stop.
-inline constexpr const char* interrupted_code = "interrupted";
-
 /// What a run came to. One that failed as it initialised has no plan, books or monitor.
 struct RunRecord {
   const Job& job;
@@ -19,6 +16,9 @@ struct RunRecord {
   const Monitor* monitor = nullptr;
   std::optional<OutputFile> histogram_file{};
   std::optional<Error> error{};
+  std::string fingerprint{};
+  std::uint64_t resumed_events = 0;
+  bool resumable = false;
   double initialise_seconds = 0;
   double wall_seconds = 0;
 };

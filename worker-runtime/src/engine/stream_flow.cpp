@@ -11,9 +11,27 @@ constexpr std::uint64_t most_block_bytes = std::uint64_t{1} << 20;
 
 }  // namespace
 
-StreamFlow::StreamFlow(std::size_t stream, PieceLayout layout, ClusterLimits limits,
-                       std::size_t sealers)
-    : stream_(stream), layout_(std::move(layout)), packer_(layout_, limits), sealers_(sealers) {}
+StreamFlow::StreamFlow(std::size_t stream, const StreamPlan& plan, std::size_t sealers,
+                       const State& state)
+    : stream_(stream),
+      plan_(plan),
+      layout_(plan.fields),
+      packer_(layout_, plan.clusters),
+      sealers_(sealers),
+      parts_(state.parts),
+      part_clusters_(state.clusters) {
+  for (const Part& part : parts_) events_ += part.events;
+  for (const HeldSlice& held : state.tail) add(held);
+}
+
+StreamFlow::State StreamFlow::state() const {
+  State state{parts_, part_clusters_};
+  for (const Cluster& cluster : queue_) {
+    state.tail.insert(state.tail.end(), cluster.slices.begin(), cluster.slices.end());
+  }
+  state.tail.insert(state.tail.end(), packer_.open().begin(), packer_.open().end());
+  return state;
+}
 
 void StreamFlow::add(HeldSlice held) {
   events_ += held.slice.end - held.slice.begin;
@@ -86,12 +104,27 @@ std::optional<Message> StreamFlow::next_write() {
     if (closed_ && files_.empty()) return message::FinishStream{stream_, parts_};
     return std::nullopt;
   }
-  message::AppendCluster task{stream_, parts_.size() - 1, parts_.back(), {}};
+  std::vector<Extent> blocks;
+  std::uint64_t bytes = 0;
   for (const Block& block : queue_.front().blocks) {
     if (!block.sealed) return std::nullopt;
-    task.blocks.push_back(*block.sealed);
+    blocks.push_back(*block.sealed);
+    bytes += block.sealed->size;
   }
-  return task;
+  if (needs_new_part(bytes)) {
+    parts_.emplace_back();
+    part_clusters_ = 0;
+  }
+  return message::AppendCluster{stream_, parts_.size() - 1, parts_.back(), blocks};
+}
+
+bool StreamFlow::needs_new_part(std::uint64_t cluster_bytes) const {
+  if (plan_.room == 0) return false;
+  const std::uint64_t room = parts_.size() == 1 ? plan_.first_room : plan_.room;
+  const std::uint64_t needed =
+      parts_.back().bytes + cluster_bytes + (part_clusters_ + 1) * plan_.cluster_overhead;
+  // A cluster that fits no file gets one to itself.
+  return needed > room && (part_clusters_ > 0 || room < plan_.room);
 }
 
 void StreamFlow::appended(Part part) {
@@ -99,6 +132,7 @@ void StreamFlow::appended(Part part) {
   backlog_bytes_ -= queue_.front().bytes;
   queue_.pop_front();
   ++appended_clusters_;
+  ++part_clusters_;
 }
 
 std::uint64_t StreamFlow::written_bytes() const {

@@ -20,7 +20,16 @@ class StreamFlow {
     std::size_t block = 0;
   };
 
-  StreamFlow(std::size_t stream, PieceLayout layout, ClusterLimits limits, std::size_t sealers);
+  /// All that a stream has taken: what is in its files, and the entries that are not yet.
+  struct State {
+    std::vector<Part> parts{Part{}};
+    /// In the last part.
+    std::uint64_t clusters = 0;
+    HeldSlices tail{};
+  };
+
+  /// `plan` must outlive the flow.
+  StreamFlow(std::size_t stream, const StreamPlan& plan, std::size_t sealers, const State& state);
   StreamFlow(const StreamFlow&) = delete;
   StreamFlow& operator=(const StreamFlow&) = delete;
 
@@ -37,6 +46,7 @@ class StreamFlow {
   void appended(Part part);
   void finished(std::vector<OutputFile> files) { files_ = std::move(files); }
 
+  State state() const;
   /// Empty until the stream is finished.
   const std::vector<OutputFile>& files() const { return files_; }
   std::uint64_t events() const { return events_; }
@@ -59,15 +69,18 @@ class StreamFlow {
   };
 
   void enqueue(HeldSlices slices);
+  bool needs_new_part(std::uint64_t cluster_bytes) const;
   Cluster& cluster_of(Ticket ticket) { return queue_.at(ticket.cluster - appended_clusters_); }
 
   std::size_t stream_;
+  const StreamPlan& plan_;
   PieceLayout layout_;
   ClusterPacker packer_;
   std::size_t sealers_;
   std::deque<Cluster> queue_;
   std::size_t appended_clusters_ = 0;
-  std::vector<Part> parts_{Part{}};
+  std::vector<Part> parts_;
+  std::uint64_t part_clusters_;
   std::vector<OutputFile> files_;
   std::uint64_t events_ = 0;
   std::uint64_t backlog_bytes_ = 0;

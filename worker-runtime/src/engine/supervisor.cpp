@@ -4,9 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/clock.h"
+#include "engine/checkpoint.h"
 #include "engine/crew.h"
+#include "engine/event_loop.h"
 #include "engine/log.h"
-#include "engine/output_folder.h"
 #include "engine/report.h"
 #include "process/cores.h"
 #include "process/family.h"
@@ -14,31 +15,28 @@
 namespace hepherd {
 namespace {
 
-constexpr double sample_seconds = 1;
-
-Error interruption(StopRequests& stop) {
-  return {interrupted_code, std::format("the job was stopped by {}.", stop.reason().value_or(""))};
-}
-
 Plan prepare(Crew& crew, StopRequests& stop) {
   auto plan = crew.prepare();
   if (!plan) throw interruption(stop);
   return std::move(*plan);
 }
 
+/// One run of a job: its folder, its processes and its report.
 class Supervisor {
  public:
-  Supervisor(const Job& job, const Formats& formats, const std::string& folder,
+  Supervisor(const Job& job, const Formats& formats, const std::string& folder, Reuse reuse,
              const Telemetry& telemetry)
       : telemetry_(telemetry),
-        setting_{job, formats, {folder}, arena_},
-        folder_(setting_.paths, job),
+        reuse_(reuse),
+        setting_(new Setting{job, formats, {folder}}),
+        leases_(setting_->arena),
         stop_(telemetry.descriptor()),
+        folder_(setting_->paths, setting_->job, reuse),
         workers_(std::max<std::size_t>(1, job.execution.workers.value_or(granted_cores()))),
-        crew_(job.execution.workers == 0U ? make_serial_crew(setting_)
-                                          : make_forked_crew(setting_, workers_, stop_)),
+        crew_(job.execution.workers == 0U ? make_serial_crew(setting_, stop_)
+                                          : make_forked_crew(*setting_, workers_, stop_)),
         monitor_(workers_),
-        record_{job} {}
+        record_{setting_->job} {}
 
   Json run() {
     try {
@@ -46,78 +44,107 @@ class Supervisor {
     } catch (const Refusal&) {
       throw;
     } catch (const Error& error) {
+      if (folder_.has_results()) throw;
       record_.error = error;
+      folder_.open();
+      folder_.start_afresh();
+      return finish();
     }
-    record_.initialise_seconds = now() - start_;
+    record_.initialise_seconds = now() - start_time_;
+    Checkpoint checkpoint(setting_->job, plan_, setting_->paths, leases_);
+    record_.fingerprint = checkpoint.fingerprint();
     folder_.open();
-    if (!record_.error) process();
-    crew_->dismiss();
-
-    record_.wall_seconds = now() - start_;
-    log_line(setting_.paths, record_.error ? record_.error->what() : "succeeded");
-    Json report = make_report(record_);
-    try {
-      folder_.close(to_text(report, 2) + "\n");
-    } catch (const Error&) {
-      if (!record_.error) throw;  // else the first error says more
+    if (Json report = folder_.finished_report(); reuse_ == Reuse::resume && !report.is_null()) {
+      return already_finished(std::move(report));
     }
-    return report;
+    books_ = std::make_unique<Books>(setting_->job, plan_, leases_, workers_, start(checkpoint));
+    process(checkpoint);
+    return finish();
   }
 
  private:
-  void process() {
-    log_line(setting_.paths,
-             std::format("{} events for {} workers", plan_.entries.size(), workers_));
-    books_ = std::make_unique<Books>(setting_.job, plan_, leases_, workers_);
-    Coordinator coordinator(setting_.job, plan_, leases_, *books_, workers_);
+  Json already_finished(Json report) const {
+    if (report["fingerprint"] != record_.fingerprint) {
+      throw Refusal("job_changed", "--resume",
+                    std::format("the job or its input has changed since it finished in '{}'. "
+                                "Choose another folder, or replace it with --overwrite.",
+                                setting_->paths.folder));
+    }
+    folder_.remove_work();
+    return report;
+  }
+
+  Snapshot start(Checkpoint& checkpoint) {
+    auto saved = reuse_ == Reuse::resume ? checkpoint.load() : std::nullopt;
+    if (!saved) {
+      folder_.start_afresh();
+      return Snapshot::at_start(plan_);
+    }
+    folder_.start_from_checkpoint();
+    checkpoint.check_parts(*saved);
+    record_.resumed_events = saved->next_entry - plan_.input.entries.begin;
+    return std::move(*saved);
+  }
+
+  void process(Checkpoint& checkpoint) {
+    log_line(setting_->paths,
+             std::format("{} events, {} of them done earlier; {} workers",
+                         plan_.input.entries.size(), record_.resumed_events, workers_));
     record_.plan = &plan_;
     record_.books = books_.get();
     record_.monitor = &monitor_;
+    Coordinator coordinator(setting_->job, plan_, leases_, *books_, workers_);
+    EventLoop loop(
+        {*setting_, plan_, *crew_, *books_, coordinator, checkpoint, monitor_, stop_, telemetry_},
+        start_time_);
     try {
-      loop(coordinator);
+      loop.run();
       record_.histogram_file = coordinator.histogram_file();
       publish();
     } catch (const Error& error) {
       record_.error = error;
     }
-    sample(coordinator);
-  }
-
-  void loop(Coordinator& coordinator) {
-    double next_sample = now();
-    while (!coordinator.done()) {
-      if (stop_.reason()) throw interruption(stop_);
-      if (now() >= next_sample && crew_->members().at(workers_ - 1).pid != 0) {
-        sample(coordinator);
-        next_sample = std::max(next_sample + sample_seconds, now() + sample_seconds / 2);
-      }
-      const double until_sample = next_sample - now();
-      crew_->advance(coordinator, until_sample > 0 ? until_sample : sample_seconds / 10);
+    loop.sample();
+    if (!record_.error) return;
+    crew_->dismiss();
+    try {
+      loop.save();
+    } catch (const Error& error) {
+      log_line(setting_->paths, std::string("no last checkpoint: ") + error.what());
     }
-  }
-
-  void sample(const Coordinator& coordinator) {
-    monitor_.measure(*crew_, coordinator, arena_);
-    telemetry_.sample(now() - start_, plan_, *books_, monitor_);
   }
 
   void publish() const {
     for (std::size_t stream = 0; stream < plan_.streams.size(); ++stream) {
       const std::size_t count = books_->streams()[stream].files().size();
       for (std::size_t number = 0; number < count; ++number) {
-        folder_.publish(setting_.paths.part(setting_.job.streams[stream].name, number, count));
+        folder_.publish(setting_->paths.part(setting_->job.streams[stream].name, number, count));
       }
     }
-    if (record_.histogram_file) folder_.publish(setting_.paths.histograms());
+    if (record_.histogram_file) folder_.publish(setting_->paths.histograms());
   }
 
-  double start_ = now();
+  Json finish() {
+    crew_->dismiss();
+    record_.wall_seconds = now() - start_time_;
+    record_.resumable = record_.error && folder_.has_checkpoint();
+    log_line(setting_->paths, record_.error ? record_.error->what() : "succeeded");
+    Json report = make_report(record_);
+    try {
+      folder_.close(to_text(report, 2) + "\n", record_.resumable);
+    } catch (const Error&) {
+      if (!record_.error) throw;  // else the first error says more
+    }
+    return report;
+  }
+
+  double start_time_ = now();
   const Telemetry& telemetry_;
-  Arena arena_;
-  Leases leases_{arena_};
-  Setting setting_;
-  OutputFolder folder_;
+  Reuse reuse_;
+  std::shared_ptr<const Setting> setting_;
+  Leases leases_;
   StopRequests stop_;
+  OutputFolder folder_;
   std::size_t workers_;
   std::unique_ptr<Crew> crew_;
   Monitor monitor_;
@@ -128,16 +155,15 @@ class Supervisor {
 
 }  // namespace
 
-Json run_job(const Job& job, const Formats& formats, const std::string& folder,
+Json run_job(const Job& job, const Formats& formats, const std::string& folder, Reuse reuse,
              const Telemetry& telemetry) {
   become_supervisor();
-  return Supervisor(job, formats, folder, telemetry).run();
+  return Supervisor(job, formats, folder, reuse, telemetry).run();
 }
 
 Json check_job(const Job& job, const Formats& formats, const Telemetry& telemetry) {
   become_supervisor();
-  Arena arena;
-  const Setting setting{job, formats, {}, arena};
+  const Setting setting{job, formats, {}};
   StopRequests stop(telemetry.descriptor());
   return describe_plan(job, prepare(*make_forked_crew(setting, 0, stop), stop));
 }

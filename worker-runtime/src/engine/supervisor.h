@@ -4,13 +4,15 @@
 
 #include "core/job.h"
 #include "engine/formats.h"
+#include "engine/output_folder.h"
 #include "engine/telemetry.h"
 
 namespace hepherd {
 
 /// Runs a job into `folder`, and returns its report, whatever its status. Throws a `Refusal` if the
-/// job is wrong, and another `Error` only if not even a report can be written.
-Json run_job(const Job& job, const Formats& formats, const std::string& folder,
+/// job is wrong, and another `Error` if the folder cannot take a report, or holds an earlier run
+/// that this one never got to use.
+Json run_job(const Job& job, const Formats& formats, const std::string& folder, Reuse reuse,
              const Telemetry& telemetry);
 
 /// Initialises a job as `run_job` would, and says what it would do.

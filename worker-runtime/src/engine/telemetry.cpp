@@ -16,6 +16,11 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+const char* status_after(const Error& error) {
+  if (dynamic_cast<const Refusal*>(&error) != nullptr) return "refused";
+  return error.code() == interrupted_code ? "interrupted" : "failed";
+}
+
 void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& books,
                        const Monitor& monitor) const {
   Json workers = Json::array();
@@ -28,19 +33,15 @@ void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& bo
                        {"pss_bytes", worker.memory.pss_bytes}});
   }
   std::uint64_t written_bytes = 0;
-  std::uint64_t backlog_bytes = 0;
-  for (const StreamFlow& stream : books.streams()) {
-    written_bytes += stream.written_bytes();
-    backlog_bytes += stream.backlog_bytes();
-  }
+  for (const StreamFlow& stream : books.streams()) written_bytes += stream.written_bytes();
   send({{"version", protocol_version},
         {"type", "sample"},
         {"elapsed_seconds", elapsed_seconds},
-        {"events_done", books.next_entry() - plan.entries.begin},
-        {"events_total", plan.entries.size()},
+        {"events_done", books.next_entry() - plan.input.entries.begin},
+        {"events_total", plan.input.entries.size()},
         {"pss_bytes", monitor.pss_bytes()},
         {"writer_bytes", written_bytes},
-        {"writer_backlog_bytes", backlog_bytes},
+        {"writer_backlog_bytes", books.backlog_bytes()},
         {"worker_restarts", monitor.worker_restarts()},
         {"workers", workers}});
 }
@@ -56,7 +57,7 @@ void Telemetry::finish(const Json& result) const {
 void Telemetry::finish(const Error& error) const {
   send({{"version", protocol_version},
         {"type", "finished"},
-        {"status", dynamic_cast<const Refusal*>(&error) != nullptr ? "refused" : "failed"},
+        {"status", status_after(error)},
         {"error", {{"code", error.code()}, {"message", error.what()}}},
         {"result", nullptr}});
 }

@@ -15,6 +15,10 @@ using Json = nlohmann::ordered_json;
 /// JSON text. Bytes that are not UTF-8, as in an old file's titles, become U+FFFD.
 std::string to_text(const Json& json, int indent = -1);
 
+/// The code of the error that a job has when it was asked to stop.
+inline constexpr const char* interrupted_code = "interrupted";
+const char* status_after(const Error& error);
+
 /// Writes the lines of `protocol/telemetry.schema.json`. Nothing fails if nobody reads them.
 class Telemetry {
  public:

@@ -21,18 +21,8 @@ void serve(Executor& executor, const message::Spawn& spawn, Channel& supervisor,
   } catch (const Error& error) {
     return supervisor.send(encode(as_message(error)));
   }
-  const auto allocate = [&](std::vector<std::uint64_t> sizes) {
-    supervisor.send(encode(message::Allocate{std::move(sizes)}));
-    const auto answer = supervisor.receive();
-    if (!answer) ::_exit(0);
-    return std::get<message::Granted>(decode(*answer)).extents;
-  };
   supervisor.send(encode(message::Hello{::getpid()}));
-  while (const auto task = supervisor.receive()) {
-    const Message reply = executor.execute(decode(*task), allocate, activity);
-    std::fflush(nullptr);
-    supervisor.send(encode(reply));
-  }
+  do_tasks(executor, supervisor, activity);
 }
 
 void fork_on_request(Executor& executor, Channel& supervisor, std::span<Activity> activities) {
@@ -52,6 +42,20 @@ void fork_on_request(Executor& executor, Channel& supervisor, std::span<Activity
 }
 
 }  // namespace
+
+void do_tasks(Executor& executor, Channel& supervisor, Activity& activity) {
+  const auto allocate = [&](std::vector<std::uint64_t> sizes) {
+    supervisor.send(encode(message::Allocate{std::move(sizes)}));
+    const auto answer = supervisor.receive();
+    if (!answer) throw Error("supervisor_gone", "the supervisor has ended.");
+    return std::get<message::Granted>(decode(*answer)).extents;
+  };
+  while (const auto task = supervisor.receive()) {
+    const Message reply = executor.execute(decode(*task), allocate, activity);
+    std::fflush(nullptr);
+    supervisor.send(encode(reply));
+  }
+}
 
 void run_template(const Setting& setting, Channel& supervisor, std::span<Activity> activities) {
   name_process("hepherd-template");

@@ -12,4 +12,7 @@ namespace hepherd {
 /// each `Spawn`. `activities` has one for each seat.
 void run_template(const Setting& setting, Channel& supervisor, std::span<Activity> activities);
 
+/// Answers tasks until the supervisor is gone.
+void do_tasks(Executor& executor, Channel& supervisor, Activity& activity);
+
 }  // namespace hepherd

@@ -42,6 +42,7 @@ void Arena::grow_to(std::uint64_t size) {
 }
 
 std::span<std::byte> Arena::view(Extent extent) {
+  const std::lock_guard lock(mapping_);
   const std::uint64_t end = extent.offset + extent.size;
   if (mappings_.empty() || end > mappings_.back().size()) {
     const std::uint64_t size = std::max(first_mapping_bytes, std::bit_ceil(end));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,8 @@ class Arena {
  private:
   Descriptor file_;
   std::uint64_t size_ = 0;
+  /// Between the two threads of a serial job; never held across a fork.
+  std::mutex mapping_;
   /// Each twice as long as the one before. Old ones stay, as views point into them.
   std::vector<std::span<std::byte>> mappings_;
 };

@@ -37,14 +37,17 @@ std::vector<int> numbers_in(const fs::path& folder) {
   return numbers;
 }
 
-pid_t parent_of(pid_t pid) {
-  std::string line;
-  std::getline(std::ifstream(std::format("/proc/{}/stat", pid)), line);
-  std::istringstream after_name(line.substr(line.rfind(')') + 1));
+struct Status {
   char state = 0;
   pid_t parent = 0;
-  after_name >> state >> parent;
-  return parent;
+};
+
+Status status_of(pid_t pid) {
+  std::string line;
+  std::getline(std::ifstream(std::format("/proc/{}/stat", pid)), line);
+  Status status;
+  std::istringstream(line.substr(line.rfind(')') + 1)) >> status.state >> status.parent;
+  return status;
 }
 
 /// An exception that leaves `body` ends the process where it was thrown, with the stack whole.
@@ -139,6 +142,8 @@ void fork_sibling(const std::function<void()>& body) {
 
 std::size_t count_threads() { return numbers_in("/proc/self/task").size(); }
 
+bool is_stopped(pid_t pid) { return std::tolower(status_of(pid).state) == 't'; }
+
 std::string Exit::describe() const {
   if (signal == 0) return std::format("exit code {}", code);
   static const std::map<int, std::string> names{
@@ -161,7 +166,7 @@ void end_descendants() {
   // Each round's victims leave their own children to us.
   while (::waitpid(-1, nullptr, WNOHANG) >= 0) {
     for (const pid_t pid : numbers_in("/proc")) {
-      if (parent_of(pid) == ::getpid()) kill_and_reap(pid);
+      if (status_of(pid).parent == ::getpid()) kill_and_reap(pid);
     }
   }
 }

@@ -32,6 +32,9 @@ void fork_sibling(const std::function<void()>& body);
 /// The threads of this process. Only one of them would exist in a fork.
 std::size_t count_threads();
 
+/// By SIGSTOP or a debugger.
+bool is_stopped(pid_t pid);
+
 struct Exit {
   /// 0 if it exited by itself, with `code`.
   int signal = 0;

@@ -41,16 +41,7 @@ void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 [[noreturn]] void on_uncaught_exception() {
-  std::string_view text = "of an unknown type";
-  const auto thrown = std::current_exception();
-  try {
-    if (thrown) std::rethrow_exception(thrown);
-  } catch (const std::exception& exception) {
-    text = exception.what();
-  } catch (const char* literal) {
-    text = literal;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): the default text says it
-  }
+  const std::string text = current_exception_text();
   text.copy(watched->exception.data(), watched->exception.size() - 1);
   print("uncaught exception: ");
   print(text);
@@ -59,6 +50,21 @@ void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 }  // namespace
+
+std::string current_exception_text() {
+  try {
+    if (const auto thrown = std::current_exception()) std::rethrow_exception(thrown);
+    return "std::terminate was called";
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (const char* text) {
+    return text;
+  } catch (const std::string& text) {
+    return text;
+  } catch (...) {
+    return "of an unknown type";
+  }
+}
 
 void record_last_words(Activity& activity) {
   watched = &activity;

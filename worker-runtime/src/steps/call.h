@@ -21,6 +21,8 @@ struct Call {
   const std::uint32_t* rows;
   std::size_t row_count;
   std::uint64_t first_entry;
+  /// For each row of the batch, what keys its random numbers; null if its entry does.
+  const std::uint64_t* event_keys;
   const View* arguments;
   /// A scalar or an object goes to its row here.
   void* results;

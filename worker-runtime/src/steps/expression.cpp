@@ -63,7 +63,7 @@ inline void run_(const Call& call) {{
   for (std::size_t i = 0; i < call.row_count; ++i) {{
     const std::uint32_t row = call.rows[i];
     *call.current_entry = call.first_entry + row;
-    call.random->start_event(call.first_entry + row);
+    call.random->start_event(call.event_keys ? call.event_keys[row] : call.first_entry + row);
     Result_::store(call, row, at_(call, row));
   }}
 }}
@@ -151,7 +151,7 @@ Column Expression::result() const {
 }
 
 void Expression::evaluate(Batch& batch, ColumnId column, std::span<const std::uint32_t> rows,
-                          std::uint32_t end, Activity& activity) {
+                          std::uint32_t end, const std::uint64_t* event_keys, Activity& activity) {
   if (rows.empty()) return;
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     const Column& argument = batch.column(arguments_[i]);
@@ -162,6 +162,7 @@ void Expression::evaluate(Batch& batch, ColumnId column, std::span<const std::ui
   const jit::Call call{.rows = rows.data(),
                        .row_count = rows.size(),
                        .first_entry = batch.range().begin,
+                       .event_keys = event_keys,
                        .arguments = views_.data(),
                        .results = batch.values(column),
                        .make_room = make_room,

@@ -39,7 +39,7 @@ class Expression {
 
   /// Fills `column` in `rows`, which are all that it will have before row `end`.
   void evaluate(Batch& batch, ColumnId column, std::span<const std::uint32_t> rows,
-                std::uint32_t end, Activity& activity);
+                std::uint32_t end, const std::uint64_t* event_keys, Activity& activity);
 
  private:
   std::int32_t number_;

@@ -11,6 +11,7 @@
 #include "core/job.h"
 #include "core/tally.h"
 #include "steps/expression.h"
+#include "steps/lumis.h"
 #include "steps/scope.h"
 #include "steps/stream_columns.h"
 
@@ -20,8 +21,8 @@ namespace hepherd {
 /// filters and histograms have nameless ones.
 class Pipeline {
  public:
-  /// Throws a `Refusal` at the first thing that is wrong.
-  Pipeline(const Job& job, const Columns& input);
+  /// Throws a `Refusal` at the first thing that is wrong. `job` must outlive the pipeline.
+  Pipeline(const Job& job, const Source& source);
 
   const Columns& columns() const { return scope_.columns(); }
   const StreamColumns& stream_columns(std::size_t stream) const { return streams_[stream].columns; }
@@ -37,6 +38,9 @@ class Pipeline {
   void run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activity& activity);
   const Tally& tally() const { return tally_; }
   const Rows& kept(std::size_t stream) const { return streams_[stream].kept; }
+  /// Whether the input has luminosity blocks; and those of a batch that pass the job's masks.
+  bool has_lumis() const { return input_lumis_.has_value(); }
+  std::vector<LumiSpan> lumis(Batch& batch) const;
 
  private:
   struct Computed {
@@ -45,6 +49,11 @@ class Pipeline {
   };
   struct Cut {
     Computed passes;
+    std::size_t counter;
+  };
+  struct Mask {
+    const LumiSet* allowed;
+    LumiColumns columns;
     std::size_t counter;
   };
   struct Fill {
@@ -63,6 +72,9 @@ class Pipeline {
   void add(const FilterStep& filter, const Step& step, const std::string& place);
   void add(const DefineStep& define, const Step& step, const std::string& place);
   void add(const HistogramStep& filling, const Step& step, const std::string& place);
+  void add(const MaskStep& masking, const Step& step, const std::string& place);
+  void add_event_id(const std::vector<std::string>& names);
+  std::size_t add_counter(const std::string& name);
   Expression compile_expression(const std::string& text, const std::string& place,
                                 const std::string& step_name, std::optional<Type> wanted,
                                 std::vector<std::string> siblings = {});
@@ -72,17 +84,22 @@ class Pipeline {
   Computed add_numbers(const std::string& text, const std::string& place,
                        const std::string& step_name);
   Computed add_replacement(Expression expression, ColumnId original, const std::string& place);
+  const std::uint64_t* key_events(Batch& batch, std::uint32_t end);
   void fill(Fill& filling, Batch& batch, Activity& activity);
 
   std::uint64_t seed_;
   Scope scope_;
-  std::vector<std::variant<Computed, Cut, Fill>> actions_;
+  std::vector<std::variant<Computed, Cut, Mask, Fill>> actions_;
   std::vector<Outlet> streams_;
   std::vector<std::string> filter_names_;
   std::vector<std::string> step_places_;
   std::vector<ColumnId> arguments_;
   /// The place of the step that draws random numbers under each name.
   std::map<std::string, std::string> drawing_;
+  std::vector<ColumnId> event_id_;
+  std::vector<std::uint64_t> event_keys_;
+  std::optional<LumiColumns> input_lumis_;
+  std::vector<const LumiSet*> masks_;
   Tally tally_;
   Rows rows_;
 };

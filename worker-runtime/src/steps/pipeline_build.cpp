@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/names.h"
 #include "core/philox.h"
 #include "steps/pipeline.h"
 #include "steps/source_text.h"
@@ -16,7 +17,14 @@ constexpr std::size_t max_histogram_sums = 20'000'000;
 
 }  // namespace
 
-Pipeline::Pipeline(const Job& job, const Columns& input) : seed_(job.seed), scope_(input) {
+Pipeline::Pipeline(const Job& job, const Source& source)
+    : seed_(job.seed), scope_(source.columns()) {
+  add_event_id(job.input.event_id);
+  const auto lumis = LumiColumns::find(scope_);
+  if (lumis && source.is_everywhere(lumis->run) && source.is_everywhere(lumis->lumi)) {
+    input_lumis_ = lumis;
+    arguments_.insert(arguments_.end(), {lumis->run, lumis->lumi});
+  }
   for (std::size_t i = 0; i < job.steps.size(); ++i) {
     const Step& step = job.steps[i];
     std::visit([&](const auto& action) { add(action, step, std::format("steps[{}]", i)); },
@@ -49,9 +57,44 @@ std::vector<ColumnId> Pipeline::used_input() const {
 void Pipeline::add(const FilterStep& filter, const Step& step, const std::string& place) {
   const std::string name = step.name.value_or(filter.expression);
   actions_.emplace_back(
-      Cut{add_condition(filter.expression, place + ".filter", name), filter_names_.size()});
+      Cut{add_condition(filter.expression, place + ".filter", name), add_counter(name)});
+}
+
+void Pipeline::add(const MaskStep& masking, const Step& step, const std::string& place) {
+  const auto found = LumiColumns::find(scope_);
+  if (!found) {
+    throw Refusal("unknown_column", place + ".lumi_mask",
+                  "a mask needs the whole numbers 'run' and 'luminosityBlock'. If the input has "
+                  "them under other names, define them in an earlier step.");
+  }
+  arguments_.insert(arguments_.end(), {found->run, found->lumi});
+  masks_.push_back(&masking.mask);
+  actions_.emplace_back(Mask{&masking.mask, *found, add_counter(step.name.value_or("lumi_mask"))});
+}
+
+std::size_t Pipeline::add_counter(const std::string& name) {
   filter_names_.push_back(name);
   tally_.passed.push_back(0);
+  return filter_names_.size() - 1;
+}
+
+void Pipeline::add_event_id(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto place = std::format("input.event_id[{}]", event_id_.size());
+    const auto id = scope_.find(name);
+    if (!id) {
+      throw Refusal(
+          "unknown_column", place,
+          std::format("unknown column '{}'.{}", name, did_you_mean(name, scope_.visible_names())));
+    }
+    if (!scope_[*id].is_whole_number()) {
+      throw Refusal("bad_value", place,
+                    std::format("'{}' is {}, but an event's id is made of whole numbers.", name,
+                                describe_type(scope_[*id], columns())));
+    }
+    event_id_.push_back(*id);
+    arguments_.push_back(*id);
+  }
 }
 
 void Pipeline::add(const DefineStep& define, const Step& step, const std::string& place) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "core/philox.h"
 #include "steps/pipeline.h"
 
 namespace hepherd {
@@ -46,8 +47,9 @@ void Pipeline::clear() {
 void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activity& activity) {
   rows_.resize(end - begin);
   std::iota(rows_.begin(), rows_.end(), begin);
+  const std::uint64_t* event_keys = key_events(batch, end);
   const auto evaluate = [&](Computed& computed) {
-    computed.expression.evaluate(batch, computed.column, rows_, end, activity);
+    computed.expression.evaluate(batch, computed.column, rows_, end, event_keys, activity);
     return batch.values(computed.column);
   };
 
@@ -58,6 +60,10 @@ void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activit
       const auto* last = copy_passing(rows_, evaluate(cut->passes), rows_.data());
       rows_.resize(static_cast<std::size_t>(last - rows_.data()));
       tally_.passed[cut->counter] += rows_.size();
+      if (rows_.empty()) return;
+    } else if (const auto* mask = std::get_if<Mask>(&action)) {
+      apply_mask(*mask->allowed, batch, mask->columns, rows_);
+      tally_.passed[mask->counter] += rows_.size();
       if (rows_.empty()) return;
     } else {
       Fill& filling = std::get<Fill>(action);
@@ -76,6 +82,21 @@ void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activit
       kept.resize(static_cast<std::size_t>(last - kept.data()));
     }
   }
+}
+
+const std::uint64_t* Pipeline::key_events(Batch& batch, std::uint32_t end) {
+  if (event_id_.empty() || drawing_.empty()) return nullptr;
+  event_keys_.resize(end);
+  for (const std::uint32_t row : rows_) event_keys_[row] = 0;
+  for (const ColumnId id : event_id_) {
+    const WholeNumbers numbers = batch.whole_numbers(id);
+    for (const std::uint32_t row : rows_) event_keys_[row] = fold(event_keys_[row], numbers[row]);
+  }
+  return event_keys_.data();
+}
+
+std::vector<LumiSpan> Pipeline::lumis(Batch& batch) const {
+  return input_lumis_ ? lumis_in(batch, *input_lumis_, masks_) : std::vector<LumiSpan>{};
 }
 
 void Pipeline::fill(Fill& filling, Batch& batch, Activity& activity) {

@@ -7,25 +7,26 @@ namespace {
 
 class EmptySource final : public Source {
  public:
-  explicit EmptySource(std::uint64_t events) : events_(events) {}
+  explicit EmptySource(const Input& input) : input_(input) {}
 
   const Columns& columns() const override { return columns_; }
-  std::vector<Segment> require(const std::vector<ColumnId>& /*used*/) override {
-    return {{.entries = {0, events_}}};
+  Survey require(const std::vector<ColumnId>& /*used*/) override {
+    const std::uint64_t events = input_.events.value_or(0);
+    return {.entries = input_.window(events), .segments = {{.entries = {0, events}}}};
   }
   Bytes read(ColumnId /*column*/, Range /*range*/, Offsets /*offsets*/) override {
     throw std::logic_error("empty events have no columns");
   }
 
  private:
-  std::uint64_t events_;
+  const Input& input_;
   Columns columns_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_empty_source(std::uint64_t events) {
-  return std::make_unique<EmptySource>(events);
+std::unique_ptr<Source> open_empty_source(const Input& input) {
+  return std::make_unique<EmptySource>(input);
 }
 
 }  // namespace hepherd

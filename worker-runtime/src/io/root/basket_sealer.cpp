@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "io/root/big_endian.h"
 #include "io/root/codec.h"
+#include "io/root/side_objects.h"
 
 namespace hepherd {
 namespace {
@@ -49,7 +50,7 @@ std::uint32_t largest_count(Offsets offsets) {
 BasketSealer::BasketSealer(const TreeLayout& layout)
     : layout_(layout),
       fields_(PieceLayout::fields_of(layout.columns)),
-      tree_name_(short_name(layout.tree_path.substr(layout.tree_path.rfind('/') + 1))),
+      tree_name_(short_name(base_name(layout.input.tree_path))),
       date_(TDatime().Get()) {}
 
 BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buffer& block) {

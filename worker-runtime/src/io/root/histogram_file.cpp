@@ -9,6 +9,7 @@
 
 #include "core/file.h"
 #include "io/root/messages.h"
+#include "io/root/side_objects.h"
 
 namespace hepherd {
 namespace {
@@ -36,7 +37,7 @@ void write_one(TDirectory& directory, const Histogram& histogram, const double* 
 }  // namespace
 
 OutputFile write_histogram_file(const PartPaths& paths, const std::vector<Histogram>& histograms,
-                                std::span<const double> sums) {
+                                std::span<const double> sums, const std::string& provenance) {
   const RootMessages messages;
   const TDirectory::TContext keep_current_directory;
   TMemFile root(paths.final_name.c_str(), "RECREATE");
@@ -44,6 +45,7 @@ OutputFile write_histogram_file(const PartPaths& paths, const std::vector<Histog
     write_one(root, histogram, sums.data());
     sums = sums.subspan(histogram.sums());
   }
+  write_provenance(provenance, root);
   root.Write();
   Buffer bytes;
   bytes.resize(static_cast<std::size_t>(root.GetEND()));

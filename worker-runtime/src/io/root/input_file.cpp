@@ -56,7 +56,7 @@ void check_whole(const File& file, const std::string& place) {
 void list_objects(TDirectory& directory, const std::string& prefix,
                   std::vector<InputFile::Object>& objects) {
   std::set<std::string> seen;
-  for (const auto* key : TRangeDynCast<TKey>(directory.GetListOfKeys())) {
+  for (auto* key : TRangeDynCast<TKey>(directory.GetListOfKeys())) {
     if (!seen.insert(key->GetName()).second) continue;
     const std::string type = key->GetClassName();
     if (type == "TDirectoryFile" || type == "TDirectory") {
@@ -65,7 +65,7 @@ void list_objects(TDirectory& directory, const std::string& prefix,
       }
     } else {
       const bool is_tree = type == "TTree" || type == "TNtuple" || type == "TNtupleD";
-      objects.push_back({prefix + key->GetName(), type, is_tree});
+      objects.push_back({prefix + key->GetName(), type, is_tree, key});
     }
   }
 }
@@ -84,7 +84,13 @@ InputFile::InputFile(const File& file, const std::string& place) : path_(file.pa
   if (root_->IsZombie()) {
     throw Error("corrupt_input", std::format("'{}' is corrupt: ROOT cannot open it.", path_));
   }
+  identity_ = std::format("{}:{}", root_->GetUUID().AsString(), file.size());
   list_objects(*root_, "", objects_);
+}
+
+void InputFile::check_is(const std::string& identity) const {
+  if (identity == identity_) return;
+  throw Error("input_changed", std::format("'{}' changed while the job ran.", path_));
 }
 
 InputFile::~InputFile() = default;

@@ -9,6 +9,7 @@
 #include "io/root/messages.h"
 
 class TFile;
+class TKey;
 class TTree;
 
 namespace hepherd {
@@ -24,13 +25,16 @@ class InputFile {
     std::string path;
     std::string class_name;
     bool is_tree = false;
+    TKey* key = nullptr;
   };
 
   /// Throws an `Error` that says what is wrong with the file; `place` is where it was named.
-  explicit InputFile(const File& file, const std::string& place = "input.files");
+  InputFile(const File& file, const std::string& place);
   ~InputFile();
 
-  TFile& root() const { return *root_; }
+  /// Stays the same when the file is copied or moved, and changes when it is written.
+  const std::string& identity() const { return identity_; }
+  void check_is(const std::string& identity) const;
   /// The last cycle of everything but directories, at any depth.
   const std::vector<Object>& objects() const { return objects_; }
   /// `wanted` if the file has it; with none wanted, the only tree, or else `Events`.
@@ -39,6 +43,7 @@ class InputFile {
 
  private:
   std::string path_;
+  std::string identity_;
   RootMessages messages_;
   std::unique_ptr<TFile> root_;
   std::vector<Object> objects_;

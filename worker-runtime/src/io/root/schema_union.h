@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/column.h"
+#include "core/job.h"
+#include "core/survey.h"
 
 namespace hepherd {
 
@@ -13,21 +15,30 @@ class SchemaUnion {
  public:
   /// A file with no entries has nothing to lose, so it only counts if all files are like it.
   void add(const Columns& columns, const std::string& path, bool has_entries);
+  /// Adds a column that no file has, with the type of the value that stands in for it.
+  void add_missing(const std::string& name, const MissingColumn& stand_in);
 
   const Columns& columns() const { return all_; }
-  /// Refuses the job if a file lacks one of `used`, or has it with another type.
-  void check(const std::vector<ColumnId>& used) const;
+  bool is_everywhere(ColumnId id) const;
+  /// Refuses the job if a file has one of `used` with another type, or lacks it and has no
+  /// stand-in. Returns the columns that are stood in for.
+  std::vector<FilledColumn> check(const std::vector<ColumnId>& used, const Input& input) const;
 
  private:
-  /// Each column's type, as users see it, by its name.
-  using Types = std::map<std::string, std::string>;
+  struct Variant {
+    /// Each column's type, as users see it, by its name.
+    std::map<std::string, std::string> types;
+    std::vector<std::string> files;
+  };
+
+  void add_stand_in(ColumnId id, const Variant& lacking, const Input& input,
+                    FilledColumn& filled) const;
 
   Columns all_;
   std::map<std::string, ColumnId> ids_;
   /// The first file that has each column.
   std::vector<std::string> origins_;
-  /// Each distinct schema, and the first file with it.
-  std::vector<std::pair<Types, std::string>> variants_;
+  std::vector<Variant> variants_;
 };
 
 }  // namespace hepherd

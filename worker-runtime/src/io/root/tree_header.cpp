@@ -16,6 +16,7 @@
 #include "io/root/codec.h"
 #include "io/root/input_file.h"
 #include "io/root/messages.h"
+#include "io/root/side_objects.h"
 
 namespace hepherd {
 namespace {
@@ -116,6 +117,29 @@ void claim_up_to(TFile& file, Long64_t end) {
   file.SetEND(end);
 }
 
+void write_tree(TFile& root, const TreeLayout& layout, std::span<const BasketRecord> records) {
+  const Survey& input = layout.input;
+  TDirectory& directory = directory_for(input.tree_path, root);
+  ClusteredTree tree(base_name(input.tree_path).c_str(), input.tree_title.c_str(), 99, &directory);
+  const auto branches = add_branches(tree, layout.columns);
+  for (ColumnId id = 0; id < branches.size(); ++id) {
+    add_baskets(*branches[id], records, id, branches.size());
+  }
+  std::vector<Long64_t> cluster_sizes;
+  for (std::size_t i = 0; i < records.size(); i += branches.size()) {
+    cluster_sizes.push_back(records[i].entries);
+  }
+  tree.set_clusters(cluster_sizes);
+  directory.WriteTObject(&tree);
+}
+
+/// ROOT gives no reason for a write that fell short. One more write does.
+void check_written(const TFile& root, const File& file) {
+  if (!root.TestBit(TFile::kWriteError)) return;
+  file.write(file.size(), std::vector<std::byte>(std::size_t{1} << 20));
+  throw Error("write_failed", std::format("cannot write '{}'.", file.path()));
+}
+
 }  // namespace
 
 Buffer make_empty_file(const TreeLayout& layout) {
@@ -130,8 +154,9 @@ Buffer make_empty_file(const TreeLayout& layout) {
   return bytes;
 }
 
-void write_tree_header(const File& file, const TreeLayout& layout,
-                       std::span<const BasketRecord> records) {
+std::vector<std::string> complete_file(const File& file, const TreeLayout& layout,
+                                       std::span<const BasketRecord> records, bool is_first,
+                                       const std::string& provenance) {
   const RootMessages messages;
   const TDirectory::TContext keep_current_directory;
   const std::string action = "write '" + file.path() + "'";
@@ -140,29 +165,30 @@ void write_tree_header(const File& file, const TreeLayout& layout,
   root.SetName(layout.file_name.c_str());
   claim_up_to(root, static_cast<Long64_t>(file.size()));
 
-  const auto slash = layout.tree_path.rfind('/');
-  TDirectory* directory = &root;
-  if (slash != std::string::npos) {
-    const std::string folder = layout.tree_path.substr(0, slash);
-    root.mkdir(folder.c_str());
-    directory = root.GetDirectory(folder.c_str());
+  write_tree(root, layout, records);
+  std::vector<std::string> warnings;
+  try {
+    if (layout.side_objects && is_first) warnings = copy_side_objects(layout.input, root);
+    if (layout.side_objects && !is_first) copy_empty_side_trees(layout.input, root);
+  } catch (const Error&) {
+    check_written(root, file);
+    throw;
   }
-  {
-    ClusteredTree tree(layout.tree_path.substr(slash + 1).c_str(), layout.tree_title.c_str(), 99,
-                       directory);
-    const auto branches = add_branches(tree, layout.columns);
-    for (ColumnId id = 0; id < branches.size(); ++id) {
-      add_baskets(*branches[id], records, id, branches.size());
-    }
-    std::vector<Long64_t> cluster_sizes;
-    for (std::size_t i = 0; i < records.size(); i += layout.columns.size()) {
-      cluster_sizes.push_back(records[i].entries);
-    }
-    tree.set_clusters(cluster_sizes);
-    directory->WriteTObject(&tree);
-  }
+  write_provenance(provenance, root);
   root.Close();
+  check_written(root, file);
   messages.check(action);
+  return warnings;
+}
+
+std::uint64_t bare_file_bytes(const TreeLayout& layout) {
+  const RootMessages messages;
+  const TDirectory::TContext keep_current_directory;
+  TMemFile root(layout.file_name.c_str(), "RECREATE", "", compression_setting(layout.compression));
+  write_tree(root, layout, {});
+  if (layout.side_objects) copy_empty_side_trees(layout.input, root);
+  root.Write();
+  return static_cast<std::uint64_t>(root.GetEND());
 }
 
 }  // namespace hepherd

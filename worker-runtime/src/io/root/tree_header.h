@@ -13,8 +13,13 @@ namespace hepherd {
 Buffer make_empty_file(const TreeLayout& layout);
 
 /// `file` is an empty ROOT file followed by baskets, which `records` list cluster by cluster.
-/// Adds the tree that owns them, and closes the file.
-void write_tree_header(const File& file, const TreeLayout& layout,
-                       std::span<const BasketRecord> records);
+/// Adds the tree that owns them, the side objects and the provenance, and closes the file.
+/// Returns warnings.
+std::vector<std::string> complete_file(const File& file, const TreeLayout& layout,
+                                       std::span<const BasketRecord> records, bool is_first,
+                                       const std::string& provenance);
+
+/// The size of a complete file with no events, side objects' content or provenance.
+std::uint64_t bare_file_bytes(const TreeLayout& layout);
 
 }  // namespace hepherd

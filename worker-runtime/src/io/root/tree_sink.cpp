@@ -59,7 +59,8 @@ class TreeSink final : public Sink {
     return part;
   }
 
-  OutputFile finish(const PartPaths& paths, Part part) override {
+  OutputFile finish(const PartPaths& paths, Part part, bool is_first,
+                    const std::string& provenance) override {
     const File data(paths.data, O_RDWR | O_CREAT);
     const File index(paths.index, O_RDWR | O_CREAT);
     if (part.bytes == 0) part = start(index);
@@ -72,14 +73,20 @@ class TreeSink final : public Sink {
 
     data.write(0, empty_file);
     data.truncate(part.bytes);
-    write_tree_header(data, layout_, records);
+    auto warnings = complete_file(data, layout_, records, is_first, provenance);
     data.sync();
 
     const auto up_to_header = static_cast<std::uint32_t>(
         adler32_combine(extend_adler32(1, data, 0, empty_file.size()), part.adler32,
                         static_cast<z_off_t>(part.bytes - empty_file.size())));
     return {paths.final_name, part.events, data.size(),
-            extend_adler32(up_to_header, data, part.bytes, data.size())};
+            extend_adler32(up_to_header, data, part.bytes, data.size()), std::move(warnings)};
+  }
+
+  Overhead overhead() const override {
+    // A branch's header has its totals, and a size, an entry and a position for each basket.
+    const std::uint64_t columns = layout_.columns.size();
+    return {bare_file_bytes(layout_) + 32 * columns + 2048, 20 * columns + 16};
   }
 
  private:

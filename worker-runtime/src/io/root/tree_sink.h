@@ -7,13 +7,15 @@
 #include "core/column.h"
 #include "core/job.h"
 #include "core/sink.h"
+#include "core/survey.h"
 
 namespace hepherd {
 
 struct TreeLayout {
   std::string file_name;
-  std::string tree_path;
-  std::string tree_title;
+  /// Must outlive the sink.
+  const Survey& input;
+  bool side_objects;
   Columns columns;
   Compression compression;
 };

@@ -1,69 +1,109 @@
 #include "io/root/tree_source.h"
 
 #include <TBranch.h>
-#include <TFile.h>
 #include <TTree.h>
 #include <fcntl.h>
 
 #include <algorithm>
 #include <format>
 #include <map>
+#include <set>
 
 #include "core/error.h"
+#include "core/stand_in.h"
 #include "io/root/input_file.h"
 #include "io/root/schema_union.h"
+#include "io/root/side_objects.h"
 #include "io/root/tree_reader.h"
 #include "io/root/tree_schema.h"
 
 namespace hepherd {
 namespace {
 
-/// Stays the same when a file is copied or moved, and changes when it is written.
-std::string identity_of(const InputFile& file) {
-  return std::format("{}:{}", file.root().GetUUID().AsString(), file.root().GetEND());
+/// What is wrong with the file itself. A permission or a failing disk says nothing of the file, and
+/// skipping for those would silently lose good events.
+bool is_bad_file(const Error& error) {
+  static const std::set<std::string> codes{"missing_file",   "not_a_root_file", "truncated_input",
+                                           "unclosed_input", "corrupt_input",   "missing_tree"};
+  return codes.contains(error.code());
 }
 
 class TreeSource final : public Source {
  public:
-  explicit TreeSource(const Input& input) : tree_path_(input.tree) {
-    for (const std::string& path : input.files) {
-      if (input.max_events && entries_ > 0 && entries_ >= *input.max_events) break;
-      survey(path);
+  TreeSource(const Job& job, const std::vector<std::string>& mentioned)
+      : input_(job.input), tree_path_(job.input.tree) {
+    for (const std::string& path : input_.files) {
+      if (entries_ > 0 && entries_ >= input_.wanted().end) break;
+      try {
+        add_file(path);
+      } catch (const Error& error) {
+        if (!job.execution.skip_bad_files || !is_bad_file(error)) throw;
+        survey_.skipped_files.push_back({path, error.code(), error.what()});
+      }
+    }
+    if (survey_.segments.empty()) {
+      throw Error("no_good_input",
+                  "no input file can be read. The first: " + survey_.skipped_files.at(0).cause);
+    }
+    for (const MissingColumn& stand_in : input_.missing_columns) {
+      if (stand_in.pattern.find_first_of("*?[") != std::string::npos) continue;
+      schema_.add_missing(stand_in.pattern, stand_in);
+    }
+    for (const std::string& name : mentioned) {
+      // A bare * would make a column of every variable and keyword.
+      const MissingColumn* stand_in = find_stand_in(input_, name);
+      if (stand_in != nullptr && stand_in->pattern != "*") schema_.add_missing(name, *stand_in);
     }
   }
 
   const Columns& columns() const override { return schema_.columns(); }
-  std::string tree_path() const override { return tree_path_.value_or("Events"); }
-  std::string tree_title() const override { return tree_title_; }
+  bool is_everywhere(ColumnId column) const override { return schema_.is_everywhere(column); }
 
-  std::vector<Segment> require(const std::vector<ColumnId>& used) override {
-    schema_.check(used);
+  Survey require(const std::vector<ColumnId>& used) override {
+    survey_.filled_columns = schema_.check(used, input_);
+    survey_.entries = input_.window(entries_);
+    survey_.tree_path = tree_path_.value_or("");
+    survey_.side_objects.assign(side_objects_.begin(), side_objects_.end());
     double used_bytes = 0;
     for (const ColumnId id : used) used_bytes += column_bytes_[columns()[id].name];
-    for (Segment& segment : segments_) segment.bytes_per_entry *= used_bytes / (all_bytes_ + 1);
-    if (reader_) match_columns(*reader_);
-    return segments_;
+    for (Segment& each : survey_.segments) each.bytes_per_entry *= used_bytes / (all_bytes_ + 1);
+    if (reader_) match_columns();
+    return survey_;
   }
 
   Bytes read(ColumnId column, Range range, Offsets offsets) override {
-    return reader_for(range.begin).read(file_columns_[column], range, offsets);
+    if (!open_entries_.contains(range.begin)) open(segment_at(survey_.segments, range.begin));
+    if (const auto in_file = file_columns_[column]) return reader_->read(*in_file, range, offsets);
+    return stand_in_for(columns()[column], offsets.empty() ? range.size() : offsets.back());
   }
 
  private:
-  void survey(const std::string& path) {
+  /// Changes nothing if it throws.
+  void add_file(const std::string& path) {
     File file(path, O_RDONLY);
-    const InputFile input(file);
+    const InputFile input(file, input_.place);
     const std::string tree_path = input.choose_tree(tree_path_);
     TTree& tree = input.tree(tree_path);
     const auto entries = static_cast<std::uint64_t>(tree.GetEntries());
-    tree_path_ = tree_path;
-    if (entries_ == 0) tree_title_ = tree.GetTitle();
-    schema_.add(columns_of(tree), path, entries > 0);
-
     Segment segment{.path = path,
-                    .identity = identity_of(input),
+                    .identity = input.identity(),
                     .entries = {entries_, entries_ + entries},
                     .cluster_ends = cluster_ends_of(tree)};
+    // A file with no events counts too: an earlier skim may have left only its sums of weights.
+    const Range wanted = input_.wanted();
+    segment.counts = entries > 0 ? wanted.begin < segment.entries.end && !wanted.empty()
+                                 : wanted.contains(entries_);
+    if (segment.counts) {
+      for (const auto& [name, bytes] : list_side_objects(input, tree_path)) {
+        side_objects_.insert(name);
+        survey_.side_bytes += bytes;
+      }
+    }
+
+    tree_path_ = tree_path;
+    if (entries_ == 0) survey_.tree_title = tree.GetTitle();
+    // A file before `first_event` gives no value, so its columns cannot clash.
+    schema_.add(columns_of(tree), path, entries > 0 && segment.counts);
     for (auto& end : segment.cluster_ends) end += entries_;
     for (auto* branch : TRangeDynCast<TBranch>(tree.GetListOfBranches())) {
       const auto bytes = static_cast<double>(branch->GetTotBytes());
@@ -71,40 +111,47 @@ class TreeSource final : public Source {
       column_bytes_[branch->GetName()] += bytes;
       all_bytes_ += bytes;
     }
-    if (entries > 0 && !reader_) {  // workers inherit the first file open
+    if (entries > 0 && segment.counts && !reader_) {  // workers inherit the first file open
       reader_ = std::make_unique<TreeReader>(std::move(file), tree, entries_);
       open_entries_ = segment.entries;
     }
-    segments_.push_back(std::move(segment));
+    survey_.segments.push_back(std::move(segment));
     entries_ += entries;
   }
 
-  TreeReader& reader_for(std::uint64_t entry) {
-    if (open_entries_.contains(entry)) return *reader_;
-    const Segment& segment = segment_at(segments_, entry);
+  void open(const Segment& segment) {
     File file(segment.path, O_RDONLY);
-    const InputFile input(file);
-    if (identity_of(input) != segment.identity) {
-      throw Error("input_changed", std::format("'{}' changed while the job ran.", segment.path));
-    }
-    reader_ = std::make_unique<TreeReader>(std::move(file), input.tree(tree_path()),
+    const InputFile input(file, input_.place);
+    input.check_is(segment.identity);
+    reader_ = std::make_unique<TreeReader>(std::move(file), input.tree(survey_.tree_path),
                                            segment.entries.begin);
     open_entries_ = segment.entries;
-    match_columns(*reader_);
-    return *reader_;
+    match_columns();
   }
 
-  void match_columns(const TreeReader& reader) {
-    std::map<std::string, ColumnId> ids;
-    for (ColumnId id = 0; id < reader.columns().size(); ++id) ids[reader.columns()[id].name] = id;
+  void match_columns() {
+    std::map<std::string, std::optional<ColumnId>> ids;
+    const Columns& in_file = reader_->columns();
+    for (ColumnId id = 0; id < in_file.size(); ++id) ids[in_file[id].name] = id;
     file_columns_.clear();
     for (const Column& column : columns()) file_columns_.push_back(ids[column.name]);
   }
 
+  Bytes stand_in_for(const Column& column, std::size_t units) {
+    const auto value = stored_value(*find_stand_in(input_, column.name), column);
+    if (!value) throw std::logic_error("a stand-in was not checked");
+    filled_.resize(units * column.unit_bytes());
+    for (std::size_t at = 0; at < filled_.size(); at += value->size()) {
+      std::ranges::copy(*value, filled_.data() + at);
+    }
+    return filled_.bytes();
+  }
+
+  const Input& input_;
   std::optional<std::string> tree_path_;
-  std::string tree_title_;
   SchemaUnion schema_;
-  std::vector<Segment> segments_;
+  Survey survey_;
+  std::set<std::string> side_objects_;
   std::uint64_t entries_ = 0;
   std::map<std::string, double> column_bytes_;
   double all_bytes_ = 0;
@@ -112,13 +159,15 @@ class TreeSource final : public Source {
   std::unique_ptr<TreeReader> reader_;
   Range open_entries_;
   /// Where the open file has each column.
-  std::vector<ColumnId> file_columns_;
+  std::vector<std::optional<ColumnId>> file_columns_;
+  Buffer filled_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_tree_source(const Input& input) {
-  return std::make_unique<TreeSource>(input);
+std::unique_ptr<Source> open_tree_source(const Job& job,
+                                         const std::vector<std::string>& mentioned) {
+  return std::make_unique<TreeSource>(job, mentioned);
 }
 
 }  // namespace hepherd

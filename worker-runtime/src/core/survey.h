@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/range.h"
+
+namespace hepherd {
+
+/// One input file, or all of an input that has no files. A range never spans two.
+struct Segment {
+  std::string path{};
+  /// Differs when the content does.
+  std::string identity{};
+  /// Numbered in the whole input.
+  Range entries{};
+  /// The entries at which cutting costs no second decompression; empty if that is so everywhere.
+  std::vector<std::uint64_t> cluster_ends{};
+  /// Uncompressed, over the columns that the job uses.
+  double bytes_per_entry = 0;
+  /// Whether it is part of this job, so that outputs carry its side objects.
+  bool counts = true;
+};
+
+/// The segment that holds `entry`, which one must.
+inline const Segment& segment_at(const std::vector<Segment>& segments, std::uint64_t entry) {
+  return *std::ranges::upper_bound(segments, entry, {},
+                                   [](const Segment& segment) { return segment.entries.end; });
+}
+
+/// Left out whole, by `on_bad_file: skip`. It takes no entry numbers.
+struct SkippedFile {
+  std::string path;
+  std::string code;
+  std::string cause;
+};
+
+/// A column that some files lack, and that `missing_columns` gave a value there.
+struct FilledColumn {
+  std::string column;
+  /// As JSON.
+  std::string value;
+  std::vector<std::string> files;
+};
+
+/// What is known of an input before any event is read.
+struct Survey {
+  /// The entries to process.
+  Range entries{};
+  std::vector<Segment> segments{};
+  /// The path that outputs give their tree, and its title.
+  std::string tree_path = "Events";
+  std::string tree_title{};
+  std::vector<SkippedFile> skipped_files{};
+  std::vector<FilledColumn> filled_columns{};
+  /// All else that the files which count hold, and its size there.
+  std::vector<std::string> side_objects{};
+  std::uint64_t side_bytes = 0;
+};
+
+}  // namespace hepherd

@@ -1,0 +1,242 @@
+#include "engine/checkpoint.h"
+
+#include <fcntl.h>
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+#include <set>
+
+#include "core/file.h"
+#include "core/philox.h"
+#include "engine/stored_forms.h"
+
+namespace hepherd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int checkpoint_version = 1;
+
+struct SavedSlice {
+  Checkpoint::SavedPiece piece;
+  std::uint32_t entries = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+struct SavedStream {
+  std::vector<Part> parts;
+  std::uint64_t clusters = 0;
+  std::vector<SavedSlice> tail;
+};
+
+/// Stored as CBOR, in a map with `version` and the `adler32` of these bytes.
+struct Manifest {
+  std::map<std::string, std::uint64_t> job;
+  std::vector<std::uint64_t> inputs;
+  std::uint64_t next_entry = 0;
+  nlohmann::json tally;
+  std::vector<Fault> skipped;
+  std::vector<LumiSpan> lumis;
+  std::vector<SavedStream> streams;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedSlice, piece, entries, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedStream, parts, clusters, tail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, job, inputs, next_entry, tally, skipped, lumis,
+                                   streams)
+
+template <class Container>
+std::uint32_t adler32_of(const Container& bytes) {
+  return libdeflate_adler32(1, bytes.data(), bytes.size());
+}
+
+}  // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, entries, step, cause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint::SavedPiece, tail, position, size, adler32)
+
+Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& paths, Leases& leases)
+    : job_(job), plan_(plan), paths_(paths), leases_(leases) {
+  for (const Segment& segment : plan.input.segments) {
+    inputs_.push_back(fold(segment.entries.size(), segment.identity));
+  }
+}
+
+std::string Checkpoint::fingerprint() const {
+  std::uint64_t hash = 0;
+  for (const auto& [section, value] : job_.fingerprints) hash = fold(hash, value);
+  for (const std::uint64_t input : inputs_) hash = fold(hash, input);
+  return std::format("{:016x}", hash);
+}
+
+void Checkpoint::save(const Snapshot& snapshot) {
+  SavedPieces saved = save_pieces(snapshot);
+  sync_parts(snapshot);
+
+  std::vector<std::uint8_t> tally(snapshot.tally.stored_bytes());
+  snapshot.tally.store_to(reinterpret_cast<std::byte*>(tally.data()));
+  Manifest manifest{job_.fingerprints,
+                    inputs_,
+                    snapshot.next_entry,
+                    nlohmann::json::binary(std::move(tally)),
+                    snapshot.skipped,
+                    snapshot.lumis,
+                    {}};
+  for (const auto& [parts, clusters, tail] : snapshot.streams) {
+    SavedStream& stream = manifest.streams.emplace_back(parts, clusters);
+    for (const auto& [lease, slice] : tail) {
+      stream.tail.push_back({saved.at(lease), slice.entries, slice.begin, slice.end});
+    }
+  }
+  const auto body = nlohmann::json::to_cbor(manifest);
+  std::string bytes;
+  nlohmann::json::to_cbor({{"version", checkpoint_version},
+                           {"adler32", adler32_of(body)},
+                           {"manifest", nlohmann::json::binary(body)}},
+                          bytes);
+  // New tails and parts must have their names on disk before the manifest that needs them.
+  File(paths_.work(), O_RDONLY | O_DIRECTORY).sync();
+  replace_file(paths_.checkpoint(), bytes, paths_.scratch());
+  saved_ = std::move(saved);
+  remove_unused_tails();
+}
+
+Checkpoint::SavedPieces Checkpoint::save_pieces(const Snapshot& snapshot) {
+  SavedPieces saved;
+  std::optional<File> tail;
+  std::uint64_t position = 0;
+  for (const StreamFlow::State& stream : snapshot.streams) {
+    for (const auto& [lease, slice] : stream.tail) {
+      if (const auto earlier = saved_.find(lease); earlier != saved_.end()) saved.insert(*earlier);
+      if (saved.contains(lease)) continue;
+      if (!tail) tail.emplace(paths_.tail(next_tail_++), O_WRONLY | O_CREAT | O_TRUNC);
+      const Bytes piece = leases_.view(lease);
+      tail->write(position, piece);
+      saved[lease] = {next_tail_ - 1, position, piece.size(), adler32_of(piece)};
+      position += piece.size();
+    }
+  }
+  if (tail) tail->sync();
+  return saved;
+}
+
+void Checkpoint::sync_parts(const Snapshot& snapshot) {
+  for (std::size_t stream = 0; stream < snapshot.streams.size(); ++stream) {
+    const auto& parts = snapshot.streams[stream].parts;
+    for (std::size_t number = 0; number < parts.size(); ++number) {
+      const PartPaths part = paths_.part(job_.streams[stream].name, number, 0);
+      if (synced_bytes_[part.data] == parts[number].bytes) continue;
+      File(part.data, O_RDONLY).sync();
+      File(part.index, O_RDONLY).sync();
+      synced_bytes_[part.data] = parts[number].bytes;
+    }
+  }
+}
+
+void Checkpoint::remove_unused_tails() {
+  std::set<fs::path> used;
+  for (const auto& [lease, piece] : saved_) used.insert(paths_.tail(piece.tail));
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(paths_.work(), ignored)) {
+    if (entry.path().extension() == ".tail" && !used.contains(entry)) fs::remove(entry, ignored);
+  }
+}
+
+std::optional<Snapshot> Checkpoint::load() {
+  if (!fs::exists(paths_.checkpoint())) return std::nullopt;
+  Manifest manifest;
+  try {
+    const auto outer = nlohmann::json::from_cbor(read_text(paths_.checkpoint()));
+    if (outer.at("version") != checkpoint_version) {
+      throw Error("checkpoint_too_new",
+                  std::format("the checkpoint in '{}' is from a later hepherd.", paths_.folder));
+    }
+    const std::vector<std::uint8_t>& body = outer.at("manifest").get_binary();
+    if (outer.at("adler32") != adler32_of(body)) throw damaged("its checksum is wrong");
+    manifest = nlohmann::json::from_cbor(body);
+  } catch (const nlohmann::json::exception&) {
+    throw damaged("it cannot be parsed");
+  }
+  check_same(manifest.job, manifest.inputs);
+
+  Snapshot snapshot = Snapshot::at_start(plan_);
+  const auto& tally = manifest.tally.get_binary();
+  if (tally.size() != snapshot.tally.stored_bytes()) throw damaged("its histograms do not fit");
+  snapshot.tally.add_stored(reinterpret_cast<const std::byte*>(tally.data()));
+  snapshot.next_entry = manifest.next_entry;
+  snapshot.skipped = manifest.skipped;
+  snapshot.lumis = manifest.lumis;
+  for (std::size_t i = 0; i < snapshot.streams.size(); ++i) {
+    const SavedStream& stream = manifest.streams.at(i);
+    snapshot.streams[i] = {stream.parts, stream.clusters};
+    for (const auto& [piece, entries, begin, end] : stream.tail) {
+      const Lease lease = load_piece(piece);
+      snapshot.streams[i].tail.push_back(
+          {lease, {leases_.view(lease).data(), entries, begin, end}});
+    }
+  }
+  return snapshot;
+}
+
+Lease Checkpoint::load_piece(const SavedPiece& piece) {
+  const std::string path = paths_.tail(piece.tail);
+  Lease lease = leases_.take(piece.size);
+  const auto bytes = leases_.view(lease);
+  if (!fs::exists(path) || !File(path, O_RDONLY).try_read(piece.position, bytes) ||
+      adler32_of(bytes) != piece.adler32) {
+    throw damaged(std::format("'{}' is missing or changed", path));
+  }
+  saved_[lease] = piece;
+  next_tail_ = std::max(next_tail_, piece.tail + 1);
+  return lease;
+}
+
+void Checkpoint::check_parts(const Snapshot& snapshot) const {
+  const auto check = [&](const std::string& path, std::uint64_t bytes) {
+    if (bytes > 0 && (!fs::exists(path) || fs::file_size(path) < bytes)) {
+      throw damaged(std::format("'{}' is missing or short", path));
+    }
+  };
+  for (std::size_t stream = 0; stream < snapshot.streams.size(); ++stream) {
+    const auto& parts = snapshot.streams[stream].parts;
+    for (std::size_t number = 0; number < parts.size(); ++number) {
+      const PartPaths part = paths_.part(job_.streams[stream].name, number, 0);
+      check(part.data, parts[number].bytes);
+      check(part.index, parts[number].index_bytes);
+    }
+  }
+}
+
+void Checkpoint::check_same(const std::map<std::string, std::uint64_t>& job,
+                            const std::vector<std::uint64_t>& inputs) const {
+  const auto advice = std::format(
+      "since the checkpoint in '{}' was made. Undo that to resume, or start again with "
+      "--overwrite.",
+      paths_.folder);
+  for (const auto& [section, hash] : job) {
+    if (job_.fingerprints.at(section) != hash) {
+      throw Refusal("job_changed", section, "this has changed " + advice);
+    }
+  }
+  const auto [theirs, ours] = std::ranges::mismatch(inputs, inputs_);
+  if (theirs == inputs.end() && ours == inputs_.end()) return;
+  std::string change =
+      std::format("the job had {} readable input files and has {}: that has changed", inputs.size(),
+                  inputs_.size());
+  if (inputs.size() == inputs_.size()) {
+    const auto index = static_cast<std::size_t>(ours - inputs_.begin());
+    change = std::format("'{}' has changed", plan_.input.segments[index].path);
+  }
+  throw Refusal("input_changed", job_.input.place, change + " " + advice);
+}
+
+Error Checkpoint::damaged(const std::string& how) const {
+  return {"checkpoint_damaged",
+          std::format("the checkpoint in '{}' is damaged: {}. Start again with --overwrite.",
+                      paths_.folder, how)};
+}
+
+}  // namespace hepherd

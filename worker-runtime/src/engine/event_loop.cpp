@@ -1,0 +1,51 @@
+#include "engine/event_loop.h"
+
+#include <algorithm>
+#include <format>
+
+namespace hepherd {
+namespace {
+
+constexpr double sample_seconds = 1;
+/// A checkpoint is cheapest when no cluster waits to be written. From this share of the interval
+/// on, the first such moment is taken.
+constexpr double early_share = 0.75;
+
+}  // namespace
+
+Error interruption(StopRequests& stop) {
+  return {interrupted_code, std::format("the job was stopped by {}.", stop.reason().value_or(""))};
+}
+
+void EventLoop::run() {
+  const std::size_t last_worker = parts_.monitor.workers().size() - 1;
+  const double interval = parts_.setting.job.execution.checkpoint_seconds;
+  double next_sample = now();
+  while (!parts_.coordinator.done()) {
+    if (parts_.stop.reason()) throw interruption(parts_.stop);
+    // The first sample waits for the workers, or it would show them without memory.
+    const bool started = sampled_ || parts_.crew.members().at(last_worker).pid != 0;
+    if (started && now() >= next_sample) {
+      sample();
+      next_sample = std::max(next_sample + sample_seconds, now() + sample_seconds / 2);
+    }
+    const double share = parts_.books.backlog_bytes() == 0 ? early_share : 1;
+    if (now() - saved_time_ >= share * interval) save();
+    const double until = std::min(started ? next_sample : now() + 1, saved_time_ + interval);
+    parts_.crew.advance(parts_.coordinator, std::max(until - now(), 0.001));
+  }
+}
+
+void EventLoop::sample() {
+  parts_.monitor.measure(parts_.crew, parts_.coordinator, parts_.setting.arena);
+  parts_.telemetry.sample(now() - start_time_, parts_.plan, parts_.books, parts_.monitor);
+  sampled_ = true;
+}
+
+void EventLoop::save() {
+  if (parts_.books.next_entry() != saved_entry_) parts_.checkpoint.save(parts_.books.snapshot());
+  saved_entry_ = parts_.books.next_entry();
+  saved_time_ = now();
+}
+
+}  // namespace hepherd

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/lumi_set.h"
+#include "core/range.h"
+#include "core/sink.h"
+
+// Messages and checkpoints both hold these. Renaming a field changes the checkpoint's format.
+namespace hepherd {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LumiSpan, run, first, last)
+
+}  // namespace hepherd

@@ -1,0 +1,59 @@
+#include "engine/stream_plan.h"
+
+#include <algorithm>
+#include <format>
+
+namespace hepherd {
+namespace {
+
+/// A file holds at least this many clusters before compression, so that it is well filled.
+constexpr std::uint64_t clusters_in_a_file = 4;
+/// Roughly the key that each column has in each cluster.
+constexpr std::uint64_t key_bytes = 128;
+
+/// It must not depend on `execution` or on paths, which may change before a resume.
+std::uint64_t provenance_room(const Job& job, const Plan& plan) {
+  return 8192 +
+         256 * (job.input.files.size() + job.steps.size() + plan.input.filled_columns.size());
+}
+
+}  // namespace
+
+StreamPlan plan_stream(const Job& job, std::size_t stream, const PieceLayout& layout,
+                       const Sink& sink, Plan& plan) {
+  StreamPlan result{.fields = layout.fields(), .clusters = {}};
+  const auto limit = job.streams[stream].max_file_bytes;
+  if (!limit) return result;
+
+  const auto place = std::format("streams.{}.max_file_size", job.streams[stream].name);
+  const Overhead overhead = sink.overhead();
+  const std::uint64_t reserved = overhead.fixed_bytes + provenance_room(job, plan);
+  const std::uint64_t least =
+      reserved + 2 * (overhead.cluster_bytes + key_bytes * result.fields.size());
+  if (*limit < least) {
+    throw Refusal("bad_value", place,
+                  std::format("a file with these {} columns needs at least {} kB.",
+                              result.fields.size(), least / 1000 + 1));
+  }
+  const std::uint64_t side_bytes = job.streams[stream].side_objects ? plan.input.side_bytes : 0;
+  result.room = *limit - reserved;
+  result.first_room = result.room - std::min(result.room, side_bytes);
+  result.cluster_overhead = overhead.cluster_bytes;
+  if (side_bytes > result.room) {
+    plan.warnings.push_back(std::format(
+        "{}: the input's side objects take {} bytes, so the first file may be over the limit.",
+        place, side_bytes));
+  }
+
+  // Every array also stores a position for each entry.
+  const auto arrays =
+      std::ranges::count_if(result.fields, [](auto f) { return f.counted_by >= 0; });
+  const std::uint64_t share = result.room / clusters_in_a_file;
+  const std::uint64_t entries = share / (4 * static_cast<std::uint64_t>(arrays) + 1);
+  result.clusters.bytes = std::min(result.clusters.bytes, share);
+  result.clusters.entries =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(entries, 1, result.clusters.entries));
+  return result;
+}
+
+}  // namespace hepherd

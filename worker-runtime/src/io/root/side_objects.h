@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/survey.h"
+#include "io/root/input_file.h"
+
+class TDirectory;
+
+// Side objects are all that an input file holds beside its events: `Runs`, histograms, tags.
+namespace hepherd {
+
+/// Each one's path, and about how many bytes it takes in a file.
+std::map<std::string, std::uint64_t> list_side_objects(const InputFile& file,
+                                                       const std::string& tree_path);
+
+/// Copies those of every segment that counts: trees are joined, histograms and whatever else ROOT
+/// can merge are summed, and the rest get a cycle for each file. Returns warnings.
+std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& output);
+
+/// Gives `output` the side trees with no entries, so that programs which expect them find them.
+void copy_empty_side_trees(const Survey& survey, TDirectory& output);
+
+/// Writes the text that says how a file was made. An input's own stays, as an earlier cycle.
+void write_provenance(const std::string& text, TDirectory& output);
+
+/// The directory for an object at `path`, which is made if need be.
+TDirectory& directory_for(const std::string& path, TDirectory& top);
+std::string base_name(const std::string& path);
+
+}  // namespace hepherd
