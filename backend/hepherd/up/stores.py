@@ -28,6 +28,9 @@ def start_postgres(supervisor: Supervisor, state: StateFolder) -> Store:
     cluster = state.path / "postgres"
     if not cluster.exists():
         _create_cluster(supervisor, state, cluster)
+    # The state's lock shows that no earlier server runs. PostgreSQL would judge by the process id
+    # in this file, which a zombie may still hold, or after a reboot any other process.
+    (cluster / "postmaster.pid").unlink(missing_ok=True)
     port = _free_port()
     settings = {
         "listen_addresses": LOOPBACK,
