@@ -20,7 +20,8 @@ def load_job(path: Path) -> JobSpec:
         raise BadJobError("missing_file", problem) from None
     # Resolved, so that the job is the same one, and resumes, from whichever folder it is named.
     spec = anchor_paths(parse_job_text(text), path.parent.resolve())
-    return spec.model_copy(update={"name": spec.name or path.stem[:200]})
+    stem = path.stem[:200].encode(errors="replace").decode()  # a file's name may not be UTF-8
+    return spec.model_copy(update={"name": spec.name or stem})
 
 
 def anchor_paths(spec: JobSpec, folder: Path) -> JobSpec:

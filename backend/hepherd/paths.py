@@ -71,6 +71,8 @@ def check_file(
 ) -> None:
     """Refuses an absolute path that is not a regular file's."""
     guard(path, place)
+    if str(path).encode(errors="replace").decode() != str(path):  # reports are JSON, so Unicode
+        raise BadJobError("bad_path", f"the name {str(path)!a} is not UTF-8: rename it.", place)
     try:
         mode = path.stat().st_mode
     except (FileNotFoundError, NotADirectoryError):

@@ -10,6 +10,7 @@ import pytest
 import uproot
 from e2e.harness import Service, counting_job
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from runtime.gate import Gate
 
 # Only ever reached by a failure: no test depends on how long something takes.
 PATIENCE_MS = 120_000
@@ -175,6 +176,30 @@ def test_a_failed_job_leads_with_its_cause(page: Page) -> None:
     cause = page.get_by_role("alert", name="Why it failed")
     expect(cause).to_contain_text("steps[0].filter")
     expect(cause).to_contain_text("no_such_column")
+
+
+def test_a_cancelled_job_is_retried_and_shows_what_it_resumed_and_skipped(
+    page: Page, service: Service, tmp_path: Path
+) -> None:
+    gate = Gate(tmp_path, 90_000)
+    spec = counting_job(100_000) | {"execution": {"on_bad_event": "skip"}}
+    thrower = 'if (entry_ == 7) throw std::runtime_error("<b>no</b>"); return true;'
+    spec["steps"] += [{"filter": thrower, "name": "picky"}, gate.step]
+    job_id = service.submit(spec)
+    service.working(job_id)
+    service.cancel(job_id)
+    gate.open()
+
+    page.goto(f"/jobs/{job_id}")
+    page.get_by_role("button", name="Retry").dblclick()
+    expect_state(page, "succeeded")
+    assert service.job(job_id)["attempt"] == 2
+    expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+    books = page.get_by_role("region", name="Bookkeeping")
+    expect(books.get_by_role("row", name="Resumed")).to_contain_text("from an earlier attempt")
+    expect(books.get_by_role("row", name="Event 7")).to_contain_text("<b>no</b>")
+    expect(page.get_by_role("alert", name="Warnings")).to_contain_text("skipped 1 bad event")
+    expect(page.get_by_role("link", name="histograms.root")).to_be_visible()
 
 
 def test_html_in_a_job_name_stays_text(page: Page) -> None:

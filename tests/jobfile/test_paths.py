@@ -98,6 +98,11 @@ def test_a_job_is_the_same_from_whichever_folder_it_is_named(tmp_path):
     assert load_job(tmp_path / "jobs" / ".." / "jobs" / job.name) == load_job(job)
 
 
+def test_a_file_whose_name_is_not_utf_8_is_refused_by_name(tmp_path):
+    with pytest.raises(BadJobError, match=r"udce9.root' is not UTF-8"):
+        _names(_job(tmp_path, ["*.root"], ["\udce9.root"]))
+
+
 def test_the_limit_on_files_spans_all_patterns(tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "MAX_INPUT_FILES", 3)
     assert len(_names(_job(tmp_path, ["*.root", "a.root"], ["a.root", "b.root"]))) == 3

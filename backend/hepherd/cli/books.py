@@ -46,8 +46,9 @@ def _skipped_event(event: _Json) -> str:
 
 def _skipped_file(file: _Json) -> str:
     entries = file.get("entries")
-    part = f"entries {entries[0]} to {entries[1] - 1} of " if entries else ""
-    return f"{part}{file['file']}: {file['cause']}"
+    part = f"entries {entries[0]} to {entries[1] - 1}: " if entries else ""
+    name = "" if file["file"] in file["cause"] else f"{file['file']}: "
+    return f"{name}{part}{file['cause']}"
 
 
 def _fill(fill: _Json) -> str:

@@ -108,11 +108,13 @@ def _stop_with_us(runtime: "RuntimeProcess") -> "RuntimeProcess":
 def _can_resume(finished: "Finished", out: Path) -> bool:
     from hepherd.runtime.folder import has_checkpoint
 
-    if finished.status == "refused":
-        return False
-    if finished.result is None:  # the runtime was killed
-        return has_checkpoint(out)
-    return bool(finished.result.get("resumable"))
+    if finished.result is not None:
+        return bool(finished.result.get("resumable"))
+    cut_short = finished.error is not None and finished.error.code in (
+        "runtime_died",
+        "interrupted",
+    )
+    return cut_short and has_checkpoint(out)
 
 
 def _answer(finished: "Finished") -> dict[str, Any]:

@@ -20,6 +20,9 @@ from hepherd.runtime.process import RuntimeProcess
 
 STOP_SECONDS = 5.0  # from SIGTERM to SIGKILL
 
+# The runtime's advice for these names a flag of `hepherd run`.
+_CANNOT_RESUME = ("job_changed", "input_changed", "checkpoint_damaged")
+
 _log = logging.getLogger(__name__)
 
 
@@ -106,6 +109,9 @@ class Attempt:
             carry_over.remove_work(earlier)
         elif outcome.status == "refused" and copied:
             carry_over.discard(folder)
+        if (error := outcome.error) is not None and error.code in _CANNOT_RESUME:
+            message = f"{error.message} To start again in the service, submit a new job."
+            return outcome.model_copy(update={"error": Failure(code=error.code, message=message)})
         return outcome
 
     def _launch(self, spec: JobSpec, inputs: JobInputs, folder: Path) -> Finished:

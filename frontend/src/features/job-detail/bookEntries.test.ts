@@ -10,7 +10,7 @@ test("whatever was resumed, skipped or filled is named", () => {
     },
     inputs: {
       skipped: [
-        { file: "b.root", cause: "no tree" },
+        { file: "b.root", cause: "'b.root' has no tree" },
         { file: "c.root", cause: "corrupt", entries: [0, 10] },
       ],
       filled: [{ column: "HLT_Mu", value: false, file_count: 1 }],
@@ -21,8 +21,8 @@ test("whatever was resumed, skipped or filled is named", () => {
   expect(bookEntries(report)).toEqual([
     ["Resumed", "1,200 events from an earlier attempt"],
     ["Skipped", "Event 7 (entry 0 of a.root) in mass: SIGSEGV"],
-    ["Skipped", "b.root: no tree"],
-    ["Skipped", "Entries 0 to 9 of c.root: corrupt"],
+    ["Skipped", "'b.root' has no tree"],
+    ["Skipped", "c.root: entries 0 to 9: corrupt"],
     ["Filled", "HLT_Mu = false in 1 file"],
     ["Lumis", "4 in 2 runs"],
     ["Side objects", "Runs; they cover more than was read"],

@@ -34,8 +34,9 @@ function skippedEvent(event: unknown): string {
 
 function skippedFile(file: unknown): string {
   const [begin, end] = items(field(file, "entries")).map(Number);
-  const part = begin === undefined || end === undefined ? "" : `Entries ${begin} to ${end - 1} of `;
-  return `${part}${text(file, "file")}: ${text(file, "cause")}`;
+  const part = begin === undefined || end === undefined ? "" : `entries ${begin} to ${end - 1}: `;
+  const [name, cause] = [text(file, "file"), text(file, "cause")];
+  return `${cause.includes(name) ? "" : `${name}: `}${part}${cause}`;
 }
 
 function fill(column: unknown): string {
