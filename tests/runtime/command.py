@@ -31,7 +31,7 @@ class Outcome:
     def report(self) -> dict[str, Any]:
         """Every report that a test reads is held to its schema."""
         report = json.loads((self.out / "report.json").read_text())
-        assert violations("report", report) == []
+        assert not (found := violations("report", report)), found
         return report
 
     def failure(self, code: str) -> str:
@@ -40,7 +40,7 @@ class Outcome:
         assert "Traceback" not in self.stderr
         report = self.report
         assert (report["status"], report["error"]["code"]) == ("failed", code), self.stderr
-        assert list(self.out.glob("*.root")) == []
+        assert not (published := list(self.out.glob("*.root"))), published
         return report["error"]["message"]
 
 

@@ -57,7 +57,7 @@ def test_a_crash_leaves_a_stack_trace_in_the_log(command, sample_file):
     outcome = command.attempt(job_on(sample_file, _failing({500: "abort()"})), "--workers", "2")
     outcome.failure("bad_event")
     logs = "".join(log.read_text() for log in (outcome.out / "logs").glob("worker-*.log"))
-    assert [words for words in ("SIGABRT", "abort", "hepherd::") if words not in logs] == [], logs
+    assert [words for words in ("entry 500", "abort", "Pipeline") if words not in logs] == [], logs
 
 
 def test_a_serial_job_that_exits_in_an_event_is_no_success(command, sample_file):

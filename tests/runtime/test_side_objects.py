@@ -59,7 +59,7 @@ def test_side_trees_are_joined_in_input_order_whatever_the_cut(outcome, files, s
 def test_histograms_are_summed_and_other_objects_copied(outcome):
     with uproot.open(outcome.out / "all.root") as file:
         assert file["monitor/pileup"].values().tolist() == [3, 111]
-        assert file["tag"] == "version 0"
+        assert [file[f"tag;{cycle}"] for cycle in (1, 2, 3)] == [f"version {n}" for n in range(3)]
 
 
 def test_the_report_names_the_side_objects(outcome):
