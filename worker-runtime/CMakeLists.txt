@@ -37,7 +37,7 @@ function(hepherd_layer name folder)
 endfunction()
 
 hepherd_layer(core core nlohmann_json::nlohmann_json)
-hepherd_layer(process process core rt)
+hepherd_layer(process process core rt ${CMAKE_DL_LIBS})
 hepherd_layer(io_empty io/empty core)
 hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)

@@ -21,7 +21,7 @@ from hepherd.up.state import StateFolder
 from hepherd.up.supervisor import Supervisor
 
 NODE_NAME = "local"
-_HEPHERD = (sys.executable, "-I", "-m", "hepherd")
+_HEPHERD = (sys.executable, "-I", "-X", "utf8", "-m", "hepherd")
 
 
 @dataclass(frozen=True)

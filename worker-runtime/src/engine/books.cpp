@@ -63,8 +63,10 @@ void Books::admit(const Fault& fault) {
   const Segment& segment = segment_at(plan_.input.segments, fault.entries.begin);
   std::string event = std::format("entry {}", fault.entries.begin);
   if (!segment.path.empty()) {
-    event += std::format(" (entry {} of '{}')", fault.entries.begin - segment.entries.begin,
-                         segment.path);
+    const auto in_file = fault.entries.begin - segment.entries.begin;
+    event = in_file == fault.entries.begin
+                ? std::format("{} of '{}'", event, segment.path)
+                : std::format("{} (entry {} of '{}')", event, in_file, segment.path);
   }
   const auto what = std::format("{} failed on {}: {}.", fault.step, event, fault.cause);
   if (!most) {

@@ -16,7 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, entries, segments, tree_path, tree_ti
                                    filled_columns, side_objects, side_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, fields, clusters, first_room, room, cluster_overhead)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, name, fields, clusters, first_room, room,
+                                   cluster_overhead)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, input, streams, has_lumis, filter_names, step_places,
                                    histogram_sums, warnings)
 

@@ -10,6 +10,7 @@
 namespace hepherd {
 
 struct StreamPlan {
+  std::string name{};
   /// The layout of its pieces.
   std::vector<PieceLayout::Field> fields;
   ClusterLimits clusters;

@@ -24,7 +24,9 @@ void work(const Setting& setting, Channel& supervisor, Activity& activity) {
       try {
         do_tasks(executor, supervisor, activity);
       } catch (...) {
-        supervisor.send(encode(message::Threw{current_exception_text()}));
+        const std::string text = current_exception_text();
+        log_last_exception(text);
+        supervisor.send(encode(message::Threw{text}));
       }
     }
   } catch (const Error& error) {

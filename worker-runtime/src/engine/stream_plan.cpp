@@ -21,7 +21,7 @@ std::uint64_t provenance_room(const Job& job, const Plan& plan) {
 
 StreamPlan plan_stream(const Job& job, std::size_t stream, const PieceLayout& layout,
                        const Sink& sink, Plan& plan) {
-  StreamPlan result{.fields = layout.fields(), .clusters = {}};
+  StreamPlan result{.name = job.streams[stream].name, .fields = layout.fields(), .clusters = {}};
   const auto limit = job.streams[stream].max_file_bytes;
   if (!limit) return result;
 

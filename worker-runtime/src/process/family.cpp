@@ -50,7 +50,7 @@ Status status_of(pid_t pid) {
   return status;
 }
 
-/// An exception that leaves `body` ends the process where it was thrown, with the stack whole.
+/// An exception that leaves `body` ends the process, and never reaches the frames of its parent.
 [[noreturn]] void live_and_exit(pid_t supervisor, const std::function<void()>& body) noexcept {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() == supervisor) body();

@@ -1,51 +1,42 @@
 #include "process/last_words.h"
 
-#include <execinfo.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <exception>
-#include <string_view>
+
+#include "process/stack_trace.h"
 
 namespace hepherd {
 namespace {
 
 Activity* watched = nullptr;
 
-// What a signal handler calls may not allocate.
-void print(std::string_view text) {
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text.data(), text.size());
-}
-
-void print(std::uint64_t number) {
-  std::array<char, 20> digits{};
-  print({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
+void say_where() {
+  if (watched->step == Activity::no_step) return;
+  ::dprintf(STDERR_FILENO, "at entry %llu, ", static_cast<unsigned long long>(watched->entry));
 }
 
 void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
   watched->own_fault = info->si_code > 0 || info->si_pid == ::getpid();
-  print("signal ");
-  print(static_cast<std::uint64_t>(signal));
-  if (watched->step != Activity::no_step) {
-    print(" at entry ");
-    print(watched->entry);
-  }
-  print("; stack trace:\n");
-  std::array<void*, 64> frames{};
-  ::backtrace_symbols_fd(frames.data(), ::backtrace(frames.data(), frames.size()), STDERR_FILENO);
+  ::alarm(2);  // the fault may have left the allocator locked
+  say_where();
+  ::dprintf(STDERR_FILENO, "signal %d (%s); ", signal, ::strsignal(signal));
+  StackTrace::here().print();
   ::raise(signal);
 }
 
 [[noreturn]] void on_uncaught_exception() {
   const std::string text = current_exception_text();
   text.copy(watched->exception.data(), watched->exception.size() - 1);
-  print("uncaught exception: ");
-  print(text);
-  print("\n");
+  watched->own_fault = true;
+  log_last_exception(text);
+  std::signal(SIGABRT, SIG_DFL);
   std::abort();
 }
 
@@ -66,10 +57,15 @@ std::string current_exception_text() {
   }
 }
 
+void log_last_exception(const std::string& text) {
+  say_where();
+  ::dprintf(STDERR_FILENO, "exception: %s; ", text.c_str());
+  StackTrace::of_last_throw().print();
+}
+
 void record_last_words(Activity& activity) {
   watched = &activity;
-  void* frame = nullptr;
-  ::backtrace(&frame, 1);  // the first call loads a library
+  StackTrace::here();  // the first call loads a library
 
   // The handler needs a stack of its own when the fault is that the stack ran out.
   static std::array<char, 1 << 17> stack;

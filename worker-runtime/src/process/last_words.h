@@ -12,5 +12,7 @@ void record_last_words(Activity& activity);
 
 /// The text of the exception that is being handled.
 std::string current_exception_text();
+/// Prints that text, and where it was thrown. Call `record_last_words` first.
+void log_last_exception(const std::string& text);
 
 }  // namespace hepherd
