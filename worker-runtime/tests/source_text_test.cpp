@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "steps/guards.h"
+
 namespace hepherd {
 namespace {
 
@@ -21,6 +23,28 @@ TEST(SourceText, ALambdasReturnDoesNotMakeABody) {
   for (const char* text : {"x;", "Map(v, [](float x) { return x; });", "[&] { return x; }()",
                            "RVecF{1, 2}", "x // return"}) {
     EXPECT_FALSE(scan(text).is_body) << text;
+  }
+}
+
+std::string guarded(const char* text) {
+  return with_guards(scan(text), [](const std::string& name) { return name == "v"; });
+}
+
+TEST(Guards, GoAroundWhateverIsIndexed) {
+  EXPECT_EQ(guarded("v[v > 1][0]; // lead"), R"(checked_(checked_(v, "v")[v > 1], "v[v>1]")[0])");
+  EXPECT_EQ(guarded("2 * (v + 1).back()"), R"x(2 * checked_((v + 1), "(v+1)").back())x");
+  EXPECT_EQ(guarded("auto w = v; return (int)w[0]"),
+            R"(auto w = v; return (int)checked_(w, "w")[0])");
+  EXPECT_EQ(guarded("ROOT::VecOps::Take(v, i)[0]"),
+            R"x(checked_(Take_(v, i), "ROOT::VecOps::Take(v,i)")[0])x");
+}
+
+TEST(Guards, LeaveAloneWhatIsNoIndexOrNotOfVecOps) {
+  for (const char* text :
+       {"float a[2], b[2][3]; return a", "auto [a, b] = f(); return a",
+        "return [&] { return 1; }()", "TMath::Max(a, b) + x.Min()", "(int)(a + b)[0]",
+        "RVec<float>(3)[0]", "float y; return new float[2]"}) {
+    EXPECT_EQ(guarded(text), text);
   }
 }
 

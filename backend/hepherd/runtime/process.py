@@ -29,8 +29,6 @@ class RuntimeProcess:
     def __init__(
         self, arguments: Sequence[str], request: object, log: IO[bytes] | None = None
     ) -> None:
-        if not installation.RUNTIME.exists():
-            raise HepherdError("not_built", "the runtime is not built: run 'make build'.")
         reader, writer = os.pipe()
         self._telemetry = os.fdopen(reader, "rb")
         try:
@@ -41,6 +39,10 @@ class RuntimeProcess:
                 stderr=log,
                 pass_fds=[writer],
             )
+        except OSError as error:
+            self._telemetry.close()
+            problem = f"cannot start the runtime: {error.strerror}. Run 'make build'."
+            raise HepherdError("not_built", problem) from None
         finally:
             os.close(writer)
         assert self._process.stdin is not None

@@ -29,7 +29,12 @@ struct Histogram {
     if (x < low) return 0;
     if (!(x < high)) return bins + 1;
     if (edges.empty()) {
-      return 1 + static_cast<std::size_t>(static_cast<double>(bins) * (x - low) / (high - low));
+      // The division only comes near: the edges, as the axis reports them, decide.
+      const double width = (high - low) / static_cast<double>(bins);
+      const auto near = static_cast<std::size_t>((x - low) / width);
+      const auto edge = [&](std::size_t i) { return low + width * static_cast<double>(i); };
+      if (x < edge(near)) return near;
+      return std::min(x < edge(near + 1) ? near + 1 : near + 2, bins + 1);
     }
     return static_cast<std::size_t>(std::ranges::upper_bound(edges, x) - edges.begin());
   }

@@ -52,12 +52,13 @@ bool matches(const std::string& pattern, const std::string& name) {
 }
 
 std::string list_names(const std::vector<std::string>& names) {
-  constexpr std::size_t most = 8;
   std::string text;
-  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) {
+  for (std::size_t i = 0; i < std::min(names.size(), most_listed_names); ++i) {
     text += (i ? ", '" : "'") + names[i] + "'";
   }
-  return names.size() > most ? std::format("{} and {} more", text, names.size() - most) : text;
+  return names.size() > most_listed_names
+             ? std::format("{} and {} more", text, names.size() - most_listed_names)
+             : text;
 }
 
 }  // namespace hepherd

@@ -11,6 +11,8 @@ std::string did_you_mean(const std::string& name, const std::vector<std::string>
 /// Whether `name` is `pattern`, or matches it as a glob.
 bool matches(const std::string& pattern, const std::string& name);
 
+inline constexpr std::size_t most_listed_names = 8;
+
 /// The first few names, quoted, with commas between them.
 std::string list_names(const std::vector<std::string>& names);
 

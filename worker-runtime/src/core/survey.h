@@ -58,6 +58,9 @@ struct Survey {
   /// All else that the files which count hold, and its size there.
   std::vector<std::string> side_objects{};
   std::uint64_t side_bytes = 0;
+  /// An input is itself the output of a job whose side objects covered more than it read.
+  bool side_objects_cover_more = false;
+  std::vector<std::string> warnings{};
 };
 
 }  // namespace hepherd

@@ -31,6 +31,7 @@ Executor::Executor(const Setting& setting)
   // Else whether damage is seen, and so what is skipped, would depend on how ranges fall.
   for (const ColumnId id : used) always_read_[id] = job.execution.skip_bad_files;
   plan_.input = source_->require(used);
+  plan_.warnings = pipeline_.warnings();
   plan_.has_lumis = pipeline_.has_lumis();
   plan_.filter_names = pipeline_.filter_names();
   plan_.step_places = pipeline_.step_places();

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <format>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <thread>
 
 #include "core/error.h"
@@ -34,7 +35,7 @@ void make_folder(const std::string& path) {
 
 void remove_path(const fs::path& path) {
   std::error_code error;
-  fs::remove_all(path, error);
+  fs::remove(path, error);
   check(error, "remove '" + path.string() + "'");
 }
 
@@ -46,6 +47,10 @@ bool exists(const std::string& path) {
 std::vector<fs::path> list(const std::string& folder) {
   std::error_code unreachable;
   return {fs::directory_iterator(folder, unreachable), {}};
+}
+
+bool is_output_name(const fs::path& name) {
+  return name.extension() == ".root" && name == name.filename();
 }
 
 bool is_our_log(const fs::path& path) {
@@ -90,36 +95,43 @@ void OutputFolder::check_reuse() const {
   const auto refuse = [&](const std::string& what) {
     throw Refusal("output_exists", "--out", std::format("'{}' {}", paths_.folder, what));
   };
-  if (reuse_ == Reuse::overwrite) {
-    for (const std::string& name : replaced()) {
-      for (const std::string& input : job_.input.files) {
-        if (std::error_code ignored; fs::equivalent(paths_.file(name), input, ignored)) {
-          refuse(std::format("holds the input {}, which --overwrite would remove.", name));
-        }
+  if (exists(paths_.work()) && !has_our_work() && !list(paths_.work()).empty()) {
+    refuse("has a .work that is not hepherd's. Choose another folder.");
+  }
+  const auto strangers = strangers_in_the_way();
+  for (const auto& names : {earlier_outputs(), strangers}) {
+    for (const std::string& name : names) {
+      const auto is_it = [&](const std::string& input) {
+        std::error_code ignored;
+        return fs::equivalent(paths_.file(name), input, ignored);
+      };
+      if (std::ranges::any_of(job_.input.files, is_it)) {
+        refuse(std::format(
+            "holds the input {}, which this job would remove. Choose another folder.", name));
       }
     }
-    return;
   }
+  if (reuse_ == Reuse::overwrite) return;
   if (!finished_report().is_null()) {
     if (reuse_ == Reuse::resume) return;
     refuse("holds a finished job. Choose another folder, or replace it with --overwrite.");
   }
-  if (has_checkpoint()) {
-    if (reuse_ == Reuse::resume) return;
+  if (reuse_ != Reuse::resume && (has_checkpoint() || !published().empty())) {
     refuse("holds an unfinished job. Go on with --resume, or start again with --overwrite.");
   }
-  // With work beside them, these are from a run that was killed as it named its files.
-  const auto files = published();
-  const bool foreign_report = exists(paths_.report()) && earlier_report().is_null();
-  if (foreign_report || (!files.empty() && !(reuse_ == Reuse::resume && exists(paths_.work())))) {
-    refuse(std::format("already has {}. Choose another folder, or replace it with --overwrite.",
-                       files.empty() ? "report.json" : files.front().name));
+  if (!strangers.empty() || (exists(paths_.report()) && earlier_report().is_null())) {
+    refuse(std::format("already has {}. Move it, or replace it with --overwrite.",
+                       strangers.empty() ? "report.json" : strangers.front()));
   }
 }
 
+bool OutputFolder::has_our_work() const { return exists(paths_.marker()) || has_checkpoint(); }
+
 bool OutputFolder::has_checkpoint() const { return exists(paths_.checkpoint()); }
 
-bool OutputFolder::has_results() const { return has_checkpoint() || !replaced().empty(); }
+bool OutputFolder::has_results() const {
+  return has_checkpoint() || !earlier_outputs().empty() || !strangers_in_the_way().empty();
+}
 
 Json OutputFolder::earlier_report() const {
   if (!exists(paths_.report())) return nullptr;
@@ -132,65 +144,89 @@ Json OutputFolder::finished_report() const {
   return !report.is_null() && report["status"] == "succeeded" ? report : nullptr;
 }
 
-std::vector<OutputFolder::Published> OutputFolder::published() const {
-  std::vector<Published> files;
-  for (const fs::path& path : list(paths_.folder)) {
-    if (path.extension() != ".root") continue;
-    const std::string stem = path.stem();
-    const std::string name = stem.substr(0, stem.find('.'));
-    const std::string number = stem == name ? "0" : stem.substr(name.size() + 1);
-    const bool is_ours = std::ranges::count(job_.streams, name, &Stream::name) != 0 ||
-                         (stem == "histograms" && !job_.histograms().empty());
-    if (is_ours && !number.empty() && number.size() < 10 &&
-        number.find_first_not_of("0123456789") == std::string::npos) {
-      files.push_back({path.filename(), paths_.part(name, std::stoul(number), 0).data});
-    }
+std::map<std::string, std::string> OutputFolder::published() const {
+  std::map<std::string, std::string> files;
+  std::istringstream lines(exists(paths_.marker()) ? read_text(paths_.marker()) : "");
+  for (std::string name, work_name; lines >> name >> work_name;) {
+    const std::string work_path = fs::path(paths_.work()) / fs::path(work_name).filename();
+    // While it is still in `work`, a file under its final name is someone else's.
+    if (is_output_name(name) && exists(paths_.file(name)) && !exists(work_path))
+      files[name] = work_path;
   }
   return files;
 }
 
-std::vector<std::string> OutputFolder::replaced() const {
+std::vector<std::string> OutputFolder::earlier_outputs() const {
   std::vector<std::string> names;
-  for (const Published& file : published()) names.push_back(file.name);
+  for (const auto& [name, work_path] : published()) names.push_back(name);
   const Json flat = finished_report().flatten();
   for (const auto& [pointer, value] : flat.items()) {
-    if (!pointer.ends_with("/path") || !value.is_string()) continue;
-    const fs::path name = value.get<std::string>();
-    if (name.extension() == ".root" && name == name.filename()) names.push_back(name);
+    if (pointer.ends_with("/path") && value.is_string() &&
+        is_output_name(value.get<std::string>())) {
+      names.push_back(value);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> OutputFolder::strangers_in_the_way() const {
+  const auto ours = earlier_outputs();
+  std::vector<std::string> names;
+  const auto look_for = [&](const std::string& name) {
+    const bool found = exists(paths_.file(name));
+    if (found && std::ranges::count(ours, name) == 0) names.push_back(name);
+    return found;
+  };
+  if (!job_.histograms().empty()) look_for(paths_.histograms().final_name);
+  for (const Stream& stream : job_.streams) {
+    look_for(paths_.part(stream.name, 0, 1).final_name);
+    std::size_t number = 0;
+    while (stream.max_file_bytes && look_for(paths_.part(stream.name, number, 2).final_name))
+      ++number;
   }
   return names;
 }
 
 void OutputFolder::start_afresh() const {
+  auto names = earlier_outputs();
+  if (reuse_ == Reuse::overwrite)
+    std::ranges::move(strangers_in_the_way(), std::back_inserter(names));
+  const bool ran_before = has_our_work() || !earlier_report().is_null();
   // The manifest and the report go first, so that neither ever speaks of files that are gone.
-  const auto names = replaced();
-  remove_path(paths_.checkpoint());
+  remove_work();
   remove_path(paths_.report());
   for (const std::string& name : names) remove_path(paths_.file(name));
-  remove_path(paths_.work());
   for (const fs::path& log : list(paths_.logs())) {
-    if (is_our_log(log)) remove_path(log);
+    if (ran_before && is_our_log(log)) remove_path(log);
   }
   make_ready();
 }
 
 void OutputFolder::start_from_checkpoint() const {
-  for (const auto& [name, work_path] : published()) {
-    if (!exists(work_path)) rename_durably(paths_.file(name), work_path);
-  }
+  for (const auto& [name, work_path] : published()) rename_durably(paths_.file(name), work_path);
   remove_path(paths_.report());
   make_ready();
 }
 
 void OutputFolder::make_ready() const {
   make_folder(paths_.work());
+  const File marker(paths_.marker(), O_WRONLY | O_CREAT | O_TRUNC);
   make_folder(paths_.logs());
   File(paths_.reserve(), O_WRONLY | O_CREAT).write(0, std::vector<std::byte>(reserve_bytes));
   File(paths_.folder, O_RDONLY | O_DIRECTORY).sync();
 }
 
-void OutputFolder::publish(const PartPaths& part) const {
-  rename_durably(part.data, paths_.file(part.final_name));
+void OutputFolder::publish(const std::vector<PartPaths>& files) const {
+  std::string lines;
+  for (const PartPaths& file : files) {
+    if (exists(paths_.file(file.final_name))) {
+      throw Error("output_exists", std::format("'{}' is in the way. Move it, and resume.",
+                                               paths_.file(file.final_name)));
+    }
+    lines += std::format("{} {}\n", file.final_name, fs::path(file.data).filename().string());
+  }
+  replace_file(paths_.marker(), lines, paths_.scratch());
+  for (const PartPaths& file : files) rename_durably(file.data, paths_.file(file.final_name));
 }
 
 void OutputFolder::close(const std::string& report, bool resumable) const {
@@ -206,6 +242,9 @@ void OutputFolder::close(const std::string& report, bool resumable) const {
 void OutputFolder::remove_work() const {
   std::error_code ignored;
   fs::remove(paths_.checkpoint(), ignored);
+  for (const fs::path& path : list(paths_.work())) {
+    if (path != paths_.marker()) fs::remove_all(path, ignored);
+  }
   fs::remove_all(paths_.work(), ignored);
 }
 

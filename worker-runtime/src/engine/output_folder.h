@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,25 +35,22 @@ class OutputFolder {
   void start_afresh() const;
   /// Takes back the files that a run had already named when it was killed.
   void start_from_checkpoint() const;
-  /// Gives a complete file its final name.
-  void publish(const PartPaths& part) const;
+  /// Gives complete files their final names. It replaces nothing.
+  void publish(const std::vector<PartPaths>& files) const;
   /// Writes the report. Unfinished work goes, unless the job is `resumable`.
   void close(const std::string& report, bool resumable) const;
   void remove_work() const;
 
  private:
-  /// A file that has the name of one of this job's outputs, and where it was before it had.
-  struct Published {
-    std::string name;
-    std::string work_path;
-  };
-
   void lock();
   void check_reuse() const;
   Json earlier_report() const;
-  std::vector<Published> published() const;
-  /// What `--overwrite` removes, by name.
-  std::vector<std::string> replaced() const;
+  bool has_our_work() const;
+  /// What an unfinished run had already named: the name in `work` for each final name.
+  std::map<std::string, std::string> published() const;
+  /// The files that an earlier run is known to have written; and others that have this job's names.
+  std::vector<std::string> earlier_outputs() const;
+  std::vector<std::string> strangers_in_the_way() const;
   void make_ready() const;
 
   OutputPaths paths_;

@@ -18,6 +18,8 @@ struct OutputPaths {
   std::string work() const { return file(".work"); }
   std::string checkpoint() const { return work() + "/checkpoint"; }
   std::string tail(std::uint64_t number) const { return std::format("{}/{}.tail", work(), number); }
+  /// Marks `work` as ours, and lists the files that have been given their final names.
+  std::string marker() const { return work() + "/hepherd"; }
   std::string reserve() const { return work() + "/reserve"; }
   std::string scratch() const { return work() + "/scratch"; }
 

@@ -120,7 +120,8 @@ Json filled_columns(const Plan& plan) {
 Json side_objects_of(const Job& job, const Plan& plan, const std::vector<Fault>& skipped) {
   const bool carried = carries_side_objects(job, plan);
   return {{"names", carried ? Json(plan.input.side_objects) : Json::array()},
-          {"cover_more_than_read", carried && uncovered_events(plan, skipped) > 0}};
+          {"cover_more_than_read",
+           carried && (plan.input.side_objects_cover_more || uncovered_events(plan, skipped) > 0)}};
 }
 
 Json golden_json(const LumiSet& lumis) {
@@ -134,6 +135,11 @@ Json golden_json(const LumiSet& lumis) {
 std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
                                      const std::vector<Fault>& skipped) {
   std::vector<std::string> warnings = plan.warnings;
+  warnings.insert(warnings.end(), plan.input.warnings.begin(), plan.input.warnings.end());
+  if (plan.input.side_objects_cover_more) {
+    warnings.emplace_back(
+        "an input's side objects cover more than was read by the job that made it.");
+  }
   if (job.input.first_event > 0 && plan.input.entries.empty() && job.input.max_events != 0U) {
     warnings.push_back(std::format("input.first_event is past the input's {}.",
                                    counted(plan.input.entries.begin, "event")));

@@ -115,13 +115,15 @@ class Supervisor {
   }
 
   void publish() const {
+    std::vector<PartPaths> files;
     for (std::size_t stream = 0; stream < plan_.streams.size(); ++stream) {
       const std::size_t count = books_->streams()[stream].files().size();
       for (std::size_t number = 0; number < count; ++number) {
-        folder_.publish(setting_->paths.part(setting_->job.streams[stream].name, number, count));
+        files.push_back(setting_->paths.part(setting_->job.streams[stream].name, number, count));
       }
     }
-    if (record_.histogram_file) folder_.publish(setting_->paths.histograms());
+    if (record_.histogram_file) files.push_back(setting_->paths.histograms());
+    folder_.publish(files);
   }
 
   Json finish() {

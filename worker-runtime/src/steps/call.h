@@ -39,10 +39,13 @@ struct Compiled {
   /// A `Type`: of the result, or of its elements.
   int type;
   bool is_array;
+  bool drops_fractions;
   std::size_t object_bytes;
   void (*destroy_object)(void*);
 };
 
 [[noreturn]] void index_out_of_range(const char* column, long long index, std::size_t length);
+
+[[noreturn]] void empty_array(const char* function);
 
 }  // namespace hepherd::jit

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/names.h"
+#include "steps/guards.h"
 #include "steps/interpreter.h"
 #include "steps/source_text.h"
 
@@ -21,15 +22,18 @@ std::string cpp_name(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::string with_checked_indexes(std::string text, const SourceText& source, const Scope& scope) {
-  for (auto name = source.names.rbegin(); name != source.names.rend(); ++name) {
-    const auto id = scope.find(name->text);
-    if (name->indexed && id && scope[*id].is_array()) {
-      text.replace(name->position, name->text.size(),
-                   std::format("checked_({0}, \"{0}\")", name->text));
-    }
+/// Each worker would start from a copy of their state, and so draw the same numbers as the others.
+void refuse_global_generators(const SourceText& source, const std::string& place) {
+  const auto& tokens = source.tokens;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool called = i + 1 < tokens.size() && tokens[i + 1] == "(";
+    if (tokens[i] != "gRandom" && !(called && (tokens[i] == "rand" || tokens[i] == "drand48")))
+      continue;
+    throw Refusal("bad_expression", place,
+                  std::format("{} would give every worker the same numbers. Use rng_.uniform() or "
+                              "rng_.normal(mean, sigma).",
+                              tokens[i]));
   }
-  return text;
 }
 
 std::string generate(const Expression::Request& request, const SourceText& source,
@@ -44,7 +48,8 @@ std::string generate(const Expression::Request& request, const SourceText& sourc
     values += std::format("{}<{}>(call.arguments[{}], row), ",
                           column.is_array() ? "jit::array" : "jit::scalar", type, i);
   }
-  const auto text = with_checked_indexes(request.text, source, scope);
+  const auto text =
+      with_guards(source, [&](const auto& name) { return scope.find(name).has_value(); });
   // The inner braces let a body's variables hide columns.
   return std::format(
       R"(
@@ -69,9 +74,7 @@ inline void run_(const Call& call) {{
 }}
 extern "C" void hepherd_{0}(Compiled& compiled) {{ Result_::describe(compiled, run_); }}
 }})",
-      namespace_of(request.number), parameters,
-      source.is_body ? text
-                     : "return (" + text.substr(0, text.find_last_not_of("; \t\r\n") + 1) + "\n)",
+      namespace_of(request.number), parameters, source.is_body ? text : "return (" + text + ")",
       values, request.wanted ? cpp_name(*request.wanted) : "void");
 }
 
@@ -96,6 +99,11 @@ Refusal explain(const std::string& complaint, const Expression::Request& request
     }
   }
   std::string problem = complaint;
+  for (const std::string name : {"'Max", "'Min", "'Take"}) {  // see `with_guards`
+    if (const auto at = problem.find(name + "_'"); at != std::string::npos) {
+      problem.erase(at + name.size(), 1);
+    }
+  }
   if (complaint.starts_with("cannot assign to variable")) {
     problem = "a column cannot be assigned to; to compare, write ==";
   } else if (complaint.ends_with("it gives no value")) {
@@ -118,6 +126,7 @@ Expression::Expression(const Request& request, const Scope& scope)
     : number_(request.number), random_(request.random_key) {
   const SourceText source = scan(request.text);
   if (!source.imbalance.empty()) throw explain(source.imbalance, request, source, scope);
+  refuse_global_generators(source, request.place);
   draws_ = source.mentions("rng_");
   for (const auto& name : source.names) {
     const auto id = scope.find(name.text);

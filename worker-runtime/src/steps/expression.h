@@ -34,6 +34,8 @@ class Expression {
   /// The result's type, as a column with no name or counter.
   Column result() const;
   bool is_array() const { return compiled_.is_array; }
+  /// Whether `wanted` is a whole type, and the text gives fractions.
+  bool drops_fractions() const { return compiled_.drops_fractions; }
   bool draws_random_numbers() const { return draws_; }
   const std::vector<ColumnId>& arguments() const { return arguments_; }
 

@@ -109,6 +109,10 @@ void release_compiler_pages() {
   }
 }
 
+void jit::empty_array(const char* function) {
+  throw std::out_of_range(std::format("{} of an array that is empty in this event", function));
+}
+
 void jit::index_out_of_range(const char* column, long long index, std::size_t length) {
   throw std::out_of_range(std::format(
       "{0}[{1}] does not exist, as {0} has length {2} in this event", column, index, length));

@@ -13,8 +13,11 @@ std::vector<std::string> mentioned_names(const Job& job) {
     if (known.insert(name).second) names.push_back(name);
   };
   const auto add_from = [&](const std::optional<std::string>& expression) {
-    for (const auto& name : scan(expression.value_or("")).names) {
-      if (!name.called && !name.indexed) add(name.text);
+    if (!expression) return;
+    std::set<std::string> locals;
+    for (const auto& name : scan(*expression).names) {
+      if (name.declared) locals.insert(name.text);
+      if (!name.called && !name.indexed && !locals.contains(name.text)) add(name.text);
     }
   };
   for (const Step& step : job.steps) {

@@ -32,6 +32,8 @@ class Pipeline {
   /// The place in the job file of each `Activity::step`.
   const std::vector<std::string>& step_places() const { return step_places_; }
 
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
   /// Forgets the last batch.
   void clear();
   /// Runs all steps on the next rows of a batch.
@@ -93,6 +95,7 @@ class Pipeline {
   std::vector<Outlet> streams_;
   std::vector<std::string> filter_names_;
   std::vector<std::string> step_places_;
+  std::vector<std::string> warnings_;
   std::vector<ColumnId> arguments_;
   /// The place of the step that draws random numbers under each name.
   std::map<std::string, std::string> drawing_;

@@ -216,6 +216,13 @@ Pipeline::Computed Pipeline::add_replacement(Expression expression, ColumnId ori
                   std::format("'{}' is {}, and so must its replacement be. Or choose another name.",
                               column.name, column.is_array() ? "an array" : "one number"));
   }
+  if (expression.drops_fractions()) {
+    warnings_.push_back(
+        std::format("{}: '{}' stays {}, so the fractions of its new values are lost. To keep them "
+                    "choose another "
+                    "name; to drop them, cast.",
+                    place, column.name, name_of(column.type)));
+  }
   column.byte_order = std::endian::native;
   column.sets_counter = false;
   return {std::move(expression), scope_.add(column)};

@@ -11,6 +11,7 @@
 namespace hepherd::jit {
 
 using namespace ROOT::VecOps;
+namespace VecOps = ROOT::VecOps;
 using ROOT::RVecB, ROOT::RVecC, ROOT::RVecD, ROOT::RVecF, ROOT::RVecI, ROOT::RVecL, ROOT::RVecLL,
     ROOT::RVecU, ROOT::RVecUL, ROOT::RVecULL;
 
@@ -65,7 +66,11 @@ struct Result {
   }
 
   static void describe(Compiled& compiled, void (*run)(const Call&)) {
-    compiled = {run, type_code<Stored>(), is_array, sizeof(Stored),
+    compiled = {run,
+                type_code<Stored>(),
+                is_array,
+                std::is_floating_point_v<Element> && std::is_integral_v<Stored>,
+                sizeof(Stored),
                 [](void* object) { static_cast<Stored*>(object)->~Stored(); }};
   }
 };
@@ -84,28 +89,64 @@ RVec<T> array(const View& view, std::uint32_t row) {
                  units * view.values_per_unit);
 }
 
-/// Stands in for an array column before `[`. Unchecked, `Muon_pt[0]` in an event with no muon would
-/// read another event's.
+// What `with_guards` puts in. It also meets maps, pointers and matrices, which pass unchecked.
+
 template <class Array>
 struct Checked {
-  Array& array;
+  Array&& array;
   const char* name;
 
+  void check(long long index) const {
+    using Plain = std::remove_cvref_t<Array>;
+    if constexpr (!std::is_same_v<Plain, typename ElementOf<Plain>::type>) {
+      if (static_cast<std::size_t>(index) >= array.size())
+        index_out_of_range(name, index, array.size());
+    }
+  }
   template <class Index>
   decltype(auto) operator[](const Index& index) const {
-    if constexpr (std::is_arithmetic_v<Index>) {
-      const auto position = static_cast<long long>(index);
-      if (static_cast<std::size_t>(position) >= array.size()) {
-        index_out_of_range(name, position, array.size());
-      }
-    }
+    if constexpr (std::is_arithmetic_v<Index>) check(static_cast<long long>(index));
     return array[index];
   }
+  decltype(auto) front() const { return check(0), array.front(); }
+  decltype(auto) back() const { return check(0), array.back(); }
 };
 
 template <class Array>
-Checked<Array> checked_(Array& array, const char* name) {
-  return {array, name};
+Checked<Array> checked_(Array&& array, const char* name) {
+  return {static_cast<Array&&>(array), name};
+}
+
+template <class T>
+T Max_(const RVec<T>& values) {
+  if (values.empty()) empty_array("Max");
+  return Max(values);
+}
+
+template <class T>
+T Min_(const RVec<T>& values) {
+  if (values.empty()) empty_array("Min");
+  return Min(values);
+}
+
+template <class T>
+RVec<T> Take_(const RVec<T>& values, const RVec<std::size_t>& indexes) {
+  for (const std::size_t index : indexes) {
+    if (index >= values.size())
+      index_out_of_range("Take's array", static_cast<int>(index), values.size());
+  }
+  return Take(values, indexes);
+}
+
+template <class T>
+RVec<T> Take_(const RVec<T>& values, const RVec<std::size_t>& indexes,
+              std::type_identity_t<T> otherwise) {
+  return Take(values, indexes, otherwise);
+}
+
+template <class T, class... Otherwise>
+RVec<T> Take_(const RVec<T>& values, int count, Otherwise... otherwise) {
+  return Take(values, count, static_cast<T>(otherwise)...);
 }
 
 }  // namespace hepherd::jit

@@ -1,6 +1,7 @@
 #include "steps/scope.h"
 
 #include <algorithm>
+#include <span>
 
 namespace hepherd {
 
@@ -18,6 +19,11 @@ std::vector<std::string> Scope::visible_names() const {
   names.reserve(visible_.size());
   for (const ColumnId id : visible_) names.push_back(columns_[id].name);
   return names;
+}
+
+bool Scope::input_has(const std::string& name) const {
+  const auto input = std::span(columns_).first(input_columns_);
+  return std::ranges::find(input, name, &Column::name) != input.end();
 }
 
 bool Scope::is_counter(ColumnId id) const {

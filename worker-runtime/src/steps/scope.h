@@ -21,6 +21,8 @@ class Scope {
   const std::vector<ColumnId>& visible() const { return visible_; }
   std::vector<std::string> visible_names() const;
   bool is_input(ColumnId id) const { return id < input_columns_; }
+  /// Whether the input has a column of this name, replaced or not.
+  bool input_has(const std::string& name) const;
   bool is_counter(ColumnId id) const;
 
   /// Adds a column that no name means yet.

@@ -42,9 +42,9 @@ bool SourceText::mentions(const std::string& name) const {
   return std::ranges::count(names, name, &Name::text) != 0;
 }
 
-SourceText scan(const std::string& expression) {
+SourceText scan(std::string_view expression) {
   SourceText result;
-  std::vector<std::string_view> tokens;
+  auto& tokens = result.tokens;
   for (std::string_view rest = expression; !rest.empty();) {
     const std::size_t length = token_length(rest);
     if (length == std::string_view::npos) {
@@ -79,8 +79,10 @@ SourceText scan(const std::string& expression) {
       result.is_body |= open.empty() || (!in_call && tokens.back() == "}");
     } else if (in_word(token[0]) && !is_digit(token[0]) && before != "." && before != "->" &&
                before != "::" && after != "::") {
-      const auto position = static_cast<std::size_t>(token.data() - expression.data());
-      result.names.push_back({std::string(token), position, after == "[", after == "("});
+      const bool declared = !before.empty() && in_word(before[0]) && before != "return" &&
+                            before != "else" && before != "and" && before != "or" &&
+                            before != "not";
+      result.names.push_back({std::string(token), declared, after == "[", after == "("});
     }
   }
   if (!open.empty()) result.imbalance = std::format("a '{}' is never closed", open.back());

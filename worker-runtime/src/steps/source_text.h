@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hepherd {
@@ -9,13 +10,16 @@ namespace hepherd {
 struct SourceText {
   struct Name {
     std::string text;
-    std::size_t position = 0;
+    /// After a type, as in `auto x`.
+    bool declared = false;
     /// Followed by `[`.
     bool indexed = false;
     /// Followed by `(`.
     bool called = false;
   };
 
+  /// Views into the scanned text, without comments or a last `;`.
+  std::vector<std::string_view> tokens;
   /// The identifiers that could be columns: not members, not qualified, not in strings or comments.
   std::vector<Name> names;
   /// Statements with their own `return`, not a single expression.
@@ -26,6 +30,6 @@ struct SourceText {
   bool mentions(const std::string& name) const;
 };
 
-SourceText scan(const std::string& expression);
+SourceText scan(std::string_view expression);
 
 }  // namespace hepherd

@@ -61,13 +61,19 @@ void check_writable(const std::vector<ColumnId>& chosen, const std::string& plac
                                 column.name));
     }
   }
-  if (!unsupported.empty()) {
-    throw Refusal(
-        "unsupported_column", place,
-        std::format("only numbers and arrays of numbers can be copied. To leave the other "
-                    "columns out, add drop: [{}].",
-                    list_names(unsupported)));
-  }
+  if (unsupported.empty()) return;
+  const auto& first = scope[scope.find(unsupported.front()).value_or(0)];
+  const auto advice =
+      unsupported.size() <= most_listed_names
+          ? std::format("To leave such columns out, add drop: [{}].", list_names(unsupported))
+          : std::format(
+                "There are {} such columns, which 'hepherd inspect' lists. Leave them out "
+                "with keep or drop.",
+                unsupported.size());
+  throw Refusal(
+      "unsupported_column", place,
+      std::format("'{}' holds {}, but only numbers and arrays of numbers can be copied. {}",
+                  first.name, first.type_name, advice));
 }
 
 }  // namespace
@@ -75,8 +81,9 @@ void check_writable(const std::vector<ColumnId>& chosen, const std::string& plac
 StreamColumns choose_columns(const Stream& stream, const Scope& scope) {
   const std::string place = "streams." + stream.name;
   std::vector<ColumnId> chosen = scope.visible();
-  std::erase_if(
-      chosen, [&](ColumnId id) { return !scope.is_input(id) && scope[id].name.starts_with('_'); });
+  std::erase_if(chosen, [&](ColumnId id) {
+    return scope[id].name.starts_with('_') && !scope.input_has(scope[id].name);
+  });
   StreamColumns result;
   const auto dropped =
       matching(stream.drop, place + ".drop", scope.visible(), scope, &result.warnings);

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
-#include <set>
+#include <map>
 #include <string_view>
 
 #include "core/error.h"
@@ -55,17 +55,24 @@ void check_whole(const File& file, const std::string& place) {
 
 void list_objects(TDirectory& directory, const std::string& prefix,
                   std::vector<InputFile::Object>& objects) {
-  std::set<std::string> seen;
+  // ROOT lists the newest cycle first and uproot the oldest, so the order says nothing.
+  std::map<std::string, std::vector<TKey*>> keys;
+  std::vector<std::string> names;
   for (auto* key : TRangeDynCast<TKey>(directory.GetListOfKeys())) {
-    if (!seen.insert(key->GetName()).second) continue;
-    const std::string type = key->GetClassName();
+    if (!keys.contains(key->GetName())) names.emplace_back(key->GetName());
+    keys[key->GetName()].push_back(key);
+  }
+  for (const std::string& name : names) {
+    auto& cycles = keys[name];
+    std::ranges::sort(cycles, {}, &TKey::GetCycle);
+    const std::string type = cycles.back()->GetClassName();
     if (type == "TDirectoryFile" || type == "TDirectory") {
-      if (TDirectory* inner = directory.GetDirectory(key->GetName())) {
-        list_objects(*inner, prefix + key->GetName() + "/", objects);
+      if (TDirectory* inner = directory.GetDirectory(name.c_str())) {
+        list_objects(*inner, prefix + name + "/", objects);
       }
     } else {
       const bool is_tree = type == "TTree" || type == "TNtuple" || type == "TNtupleD";
-      objects.push_back({prefix + key->GetName(), type, is_tree, key});
+      objects.push_back({prefix + name, type, is_tree, cycles});
     }
   }
 }
@@ -122,12 +129,14 @@ std::string InputFile::choose_tree(const std::optional<std::string>& wanted) con
 }
 
 TTree& InputFile::tree(const std::string& path) const {
-  auto* tree = root_->Get<TTree>(path.c_str());
-  if (tree == nullptr) {
-    throw Error("corrupt_input",
-                std::format("'{}' is corrupt: its tree '{}' cannot be read.", path_, path));
-  }
+  const auto object = std::ranges::find(objects_, path, &Object::path);
+  auto* tree = object != objects_.end() ? object->cycles.back()->ReadObject<TTree>() : nullptr;
+  if (tree == nullptr) throw corrupt("its tree '" + path + "'");
   return *tree;
+}
+
+Error InputFile::corrupt(const std::string& what) const {
+  return {"corrupt_input", std::format("'{}' is corrupt: {} cannot be read.", path_, what)};
 }
 
 }  // namespace hepherd

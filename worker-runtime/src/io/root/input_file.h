@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/error.h"
 #include "core/file.h"
 #include "io/root/messages.h"
 
@@ -25,7 +26,8 @@ class InputFile {
     std::string path;
     std::string class_name;
     bool is_tree = false;
-    TKey* key = nullptr;
+    /// Oldest first. `class_name` is the last one's.
+    std::vector<TKey*> cycles;
   };
 
   /// Throws an `Error` that says what is wrong with the file; `place` is where it was named.
@@ -35,11 +37,14 @@ class InputFile {
   /// Stays the same when the file is copied or moved, and changes when it is written.
   const std::string& identity() const { return identity_; }
   void check_is(const std::string& identity) const;
-  /// The last cycle of everything but directories, at any depth.
+  /// Everything but directories, at any depth.
   const std::vector<Object>& objects() const { return objects_; }
   /// `wanted` if the file has it; with none wanted, the only tree, or else `Events`.
   std::string choose_tree(const std::optional<std::string>& wanted) const;
+  /// Its last cycle. It lasts as long as this file.
   TTree& tree(const std::string& path) const;
+  /// Says that the file is corrupt, as `what` cannot be read.
+  Error corrupt(const std::string& what) const;
 
  private:
   std::string path_;

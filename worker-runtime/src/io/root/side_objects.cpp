@@ -11,15 +11,19 @@
 
 #include <format>
 #include <limits>
+#include <map>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/error.h"
+#include "io/root/side_object_reader.h"
 
 namespace hepherd {
 namespace {
 
 constexpr const char* provenance_name = "hepherd.provenance";
+constexpr Long64_t small_tree_bytes = 1 << 20;
 
 /// Two trees can be joined if this is the same for both.
 std::set<std::string> signature_of(TTree& tree) {
@@ -46,9 +50,14 @@ class Copier {
     for (const auto& object : input.objects()) {
       if (object.path == survey_.tree_path) continue;
       if (object.is_tree) {
-        add_tree(input.tree(object.path), object.path, segment.path);
+        TTree& tree = input.tree(object.path);
+        if (with_content_ && tree.GetZipBytes() > small_tree_bytes) check_baskets(tree, input);
+        add_tree(tree, object.path, segment.path);
       } else if (with_content_) {
-        add_object(object, segment.path);
+        for (TKey* key : object.cycles) {
+          add_object(read_side_object(*key, input), object, key == object.cycles.back(),
+                     segment.path);
+        }
       }
     }
   }
@@ -94,28 +103,19 @@ class Copier {
     if (joined->GetEntries() != expected) throw cannot_copy(path, file);
   }
 
-  void add_object(const InputFile::Object& object, const std::string& file) {
-    TClass* type = TClass::GetClass(object.class_name.c_str(), true, true);
-    // An RNTuple's key only points at its pages.
-    const bool readable = type != nullptr && !object.class_name.ends_with("RNTuple");
-    void* content = readable ? object.key->ReadObjectAny(type) : nullptr;
-    if (content == nullptr) {
+  void add_object(const SideObject& read, const InputFile::Object& object, bool is_last_cycle,
+                  const std::string& file) {
+    const auto& [type, content, as_object] = read;
+    if (!content) {
       warnings_.emplace(object.path, std::format("'{}' of '{}' is a {}, which cannot be copied.",
                                                  object.path, file, object.class_name));
       return;
     }
-    if (const auto join_directory = type->GetDirectoryAutoAdd()) join_directory(content, nullptr);
-    const auto destroy = [type](void* owned) { type->Destructor(owned); };
-    std::unique_ptr<void, decltype(destroy)> owner(content, destroy);
-    auto* as_object = static_cast<TObject*>(type->IsLoaded() && type->IsTObject()
-                                                ? type->DynamicCast(TObject::Class(), content)
-                                                : nullptr);
-
     if (as_object != nullptr && type->GetMerge() != nullptr) {
+      if (!is_last_cycle) return;  // an earlier state of the same sum
       auto& sum = sums_[object.path];
       if (!sum) {
-        sum.reset(as_object);
-        std::ignore = owner.release();
+        sum = {content, as_object};
         return;
       }
       if (sum->IsA() == type && merge(*sum, *as_object)) return;
@@ -129,7 +129,7 @@ class Copier {
       if (!texts_.insert(text).second) return;
     }
     directory_for(object.path, output_)
-        .WriteObjectAny(content, type, base_name(object.path).c_str());
+        .WriteObjectAny(content.get(), type, base_name(object.path).c_str());
   }
 
   bool merge(TObject& sum, TObject& more) {
@@ -151,7 +151,7 @@ class Copier {
   TDirectory& output_;
   bool with_content_;
   std::map<std::string, std::map<std::set<std::string>, std::unique_ptr<TTree>>> trees_;
-  std::map<std::string, std::unique_ptr<TObject>> sums_;
+  std::map<std::string, std::shared_ptr<TObject>> sums_;
   std::set<std::string> texts_;
   /// One for each object.
   std::map<std::string, std::string> warnings_;
@@ -159,19 +159,29 @@ class Copier {
 
 }  // namespace
 
-std::map<std::string, std::uint64_t> list_side_objects(const InputFile& file,
-                                                       const std::string& tree_path) {
-  std::map<std::string, std::uint64_t> sizes;
+SideObjects survey_side_objects(const InputFile& file, const std::string& tree_path) {
+  SideObjects found;
   for (const auto& object : file.objects()) {
     if (object.path == tree_path) continue;
-    const Long64_t baskets = object.is_tree ? file.tree(object.path).GetZipBytes() : 0;
-    sizes[object.path] = static_cast<std::uint64_t>(object.key->GetNbytes() + baskets);
+    if (object.path != provenance_name) found.paths.push_back(object.path);
+    for (const TKey* key : object.cycles)
+      found.bytes += static_cast<std::uint64_t>(key->GetNbytes());
+    if (object.is_tree) {
+      TTree& tree = file.tree(object.path);
+      found.bytes += static_cast<std::uint64_t>(tree.GetZipBytes());
+      if (tree.GetZipBytes() <= small_tree_bytes) check_baskets(tree, file);
+    } else if (const SideObject read = read_side_object(*object.cycles.back(), file);
+               object.path == provenance_name && read.as_object != nullptr) {
+      const auto record = nlohmann::json::parse(read.as_object->GetName(), nullptr, false);
+      const nlohmann::json::json_pointer flag("/side_objects/cover_more_than_read");
+      found.cover_more_than_read = record.contains(flag) && record.at(flag) == true;
+    }
   }
-  return sizes;
+  return found;
 }
 
 std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& output) {
-  if (survey.side_objects.empty()) return {};
+  if (survey.side_bytes == 0) return {};
   Copier copier(survey, output, true);
   for (const Segment& segment : survey.segments) {
     if (segment.counts) copier.add(segment);
@@ -180,7 +190,7 @@ std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& out
 }
 
 void copy_empty_side_trees(const Survey& survey, TDirectory& output) {
-  if (survey.side_objects.empty()) return;
+  if (survey.side_bytes == 0) return;
   Copier copier(survey, output, false);
   copier.add(*std::ranges::find(survey.segments, true, &Segment::counts));
   copier.finish();

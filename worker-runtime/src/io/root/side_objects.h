@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,9 +12,17 @@ class TDirectory;
 // Side objects are all that an input file holds beside its events: `Runs`, histograms, tags.
 namespace hepherd {
 
-/// Each one's path, and about how many bytes it takes in a file.
-std::map<std::string, std::uint64_t> list_side_objects(const InputFile& file,
-                                                       const std::string& tree_path);
+struct SideObjects {
+  /// Without the provenance of a file that hepherd wrote.
+  std::vector<std::string> paths;
+  /// About what they take in a file.
+  std::uint64_t bytes = 0;
+  /// As that provenance says.
+  bool cover_more_than_read = false;
+};
+
+/// Throws if one is damaged. Large trees are only checked when they are copied.
+SideObjects survey_side_objects(const InputFile& file, const std::string& tree_path);
 
 /// Copies those of every segment that counts: trees are joined, histograms and whatever else ROOT
 /// can merge are summed, and the rest get a cycle for each file. Returns warnings.

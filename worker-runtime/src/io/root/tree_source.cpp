@@ -31,7 +31,9 @@ bool is_bad_file(const Error& error) {
 class TreeSource final : public Source {
  public:
   TreeSource(const Job& job, const std::vector<std::string>& mentioned)
-      : input_(job.input), tree_path_(job.input.tree) {
+      : input_(job.input),
+        carries_side_objects_(std::ranges::any_of(job.streams, &Stream::side_objects)),
+        tree_path_(job.input.tree) {
     for (const std::string& path : input_.files) {
       if (entries_ > 0 && entries_ >= input_.wanted().end) break;
       try {
@@ -93,12 +95,13 @@ class TreeSource final : public Source {
     const Range wanted = input_.wanted();
     segment.counts = entries > 0 ? wanted.begin < segment.entries.end && !wanted.empty()
                                  : wanted.contains(entries_);
-    if (segment.counts) {
-      for (const auto& [name, bytes] : list_side_objects(input, tree_path)) {
-        side_objects_.insert(name);
-        survey_.side_bytes += bytes;
-      }
+    if (segment.counts && carries_side_objects_) {
+      const SideObjects found = survey_side_objects(input, tree_path);
+      side_objects_.insert(found.paths.begin(), found.paths.end());
+      survey_.side_bytes += found.bytes;
+      survey_.side_objects_cover_more |= found.cover_more_than_read;
     }
+    warn_about(tree, path);
 
     tree_path_ = tree_path;
     if (entries_ == 0) survey_.tree_title = tree.GetTitle();
@@ -117,6 +120,21 @@ class TreeSource final : public Source {
     }
     survey_.segments.push_back(std::move(segment));
     entries_ += entries;
+  }
+
+  /// Once for each kind of thing.
+  void warn_about(TTree& tree, const std::string& path) {
+    const auto warn = [&](bool applies, const std::string& text) {
+      if (applies && warned_.insert(text).second) {
+        survey_.warnings.push_back(std::format("'{}' {}.", path, text));
+      }
+    };
+    const auto any = [](const TList* list) { return list != nullptr && !list->IsEmpty(); };
+    warn(!paths_.insert(path).second, "is named more than once, and is read each time");
+    warn(tree.GetWeight() != 1, "has a tree weight, which is neither applied nor copied");
+    warn(any(tree.GetListOfFriends()), "has friend trees, which are neither read nor filtered");
+    warn(carries_side_objects_ && (any(tree.GetUserInfo()) || any(tree.GetListOfAliases())),
+         "has a tree with aliases or UserInfo, which are not copied");
   }
 
   void open(const Segment& segment) {
@@ -148,10 +166,13 @@ class TreeSource final : public Source {
   }
 
   const Input& input_;
+  bool carries_side_objects_;
   std::optional<std::string> tree_path_;
   SchemaUnion schema_;
   Survey survey_;
   std::set<std::string> side_objects_;
+  std::set<std::string> paths_;
+  std::set<std::string> warned_;
   std::uint64_t entries_ = 0;
   std::map<std::string, double> column_bytes_;
   double all_bytes_ = 0;
