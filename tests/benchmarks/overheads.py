@@ -10,9 +10,10 @@ from statistics import median
 
 from benchmarks.case import Setting, WrongOutputError
 from benchmarks.watched_skim import watched_skim
+from hepherd.domain.job import Execution
 
 MIB = 2**20
-DEFAULT_INTERVAL_SECONDS = 30
+DEFAULT_INTERVAL_SECONDS = Execution().checkpoint_interval
 NEVER = {"checkpoint_interval": "1d"}
 
 
@@ -80,8 +81,10 @@ def stop_time(setting: Setting, repeats: int) -> Overhead:
     return Overhead("From SIGTERM to exit", max(seconds), 5, " s", f"the slowest of {repeats}")
 
 
-def _checkpoint_cost(setting: Setting, interval_seconds: int, copies: int, pairs: int) -> Overhead:
-    title = f"CPU time added by a checkpoint every {interval_seconds} s"
+def _checkpoint_cost(
+    setting: Setting, interval_seconds: float, copies: int, pairs: int
+) -> Overhead:
+    title = f"CPU time added by a checkpoint every {interval_seconds:g} s"
     ways = {"with": {"checkpoint_interval": interval_seconds}, "without": NEVER}
     costs, counts = [], []
     for pair in range(pairs):

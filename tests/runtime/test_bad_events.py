@@ -66,6 +66,14 @@ def test_a_serial_job_that_exits_in_an_event_is_no_success(command, sample_file)
     assert list(outcome.out.glob("*.root")) == []
 
 
+def test_an_event_that_fails_only_after_others_is_not_blamed(command):
+    leak = {"filter": "static int seen = 0; if (++seen == 700) abort(); return true;"}
+    job = job_on(2000, leak, {"define": {"entry": "entry_"}}, execution=SKIP)
+    outcome = command.run(job, workers=1)
+    assert outcome.report["events"]["skipped"] == []
+    assert Table.read(outcome.out / "all.root")["entry"].tolist() == list(range(2000))
+
+
 def test_the_first_bad_event_in_input_order_is_named(command, files, tmp_path):
     marker = f'"{tmp_path / "later failed"}"'
     faults = {

@@ -1,0 +1,29 @@
+"""A folder that an earlier release left unfinished still resumes."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import uproot
+
+from runtime.results import results
+from runtime.table import Table
+
+FORMATS = Path(__file__).parent / "formats"
+JOB = (FORMATS / "job.yaml").read_text().replace("max_bad_events: 1", "max_bad_events: 2")
+KEPT = [entry for entry in range(1000) if entry % 4 and entry != 50]
+
+
+@pytest.mark.parametrize("stored", ["checkpoint-1"])
+def test_a_stored_checkpoint_resumes_to_the_right_output(command, tmp_path, stored):
+    resumed = command.resume(JOB, shutil.copytree(FORMATS / stored, tmp_path / stored))
+    report = resumed.report
+    assert report["events"]["resumed"] == 900
+    assert [event["entry"] for event in report["events"]["skipped"]] == [50, 900]
+    files = report["streams"]["parts"]["files"]
+    written = Table.joined(Table.read(resumed.out / file["path"]) for file in files)
+    assert written["entry"].tolist() == KEPT
+    assert [array.tolist() for array in written["v"]] == [[n] * (n % 3) for n in KEPT]
+    with uproot.open(resumed.out / "histograms.root") as file:
+        assert file["entry"].values().tolist() == [186, 188, 187, 188]
+    assert results(resumed) == results(command.run(JOB))
