@@ -36,13 +36,13 @@ function(hepherd_layer name folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-hepherd_layer(core core nlohmann_json::nlohmann_json)
+hepherd_layer(core core nlohmann_json::nlohmann_json libdeflate::libdeflate_shared)
 hepherd_layer(process process core rt ${CMAKE_DL_LIBS})
 hepherd_layer(io_empty io/empty core)
 hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)
 hepherd_layer(steps steps core ROOT::Core ROOT::ROOTVecOps)
-hepherd_layer(engine engine core process steps libdeflate::libdeflate_shared)
+hepherd_layer(engine engine core process steps)
 
 # The runtime carries the headers that expressions are compiled against.
 set(prelude_headers include/hepherd/random.h src/steps/call.h src/steps/prelude.h)

@@ -233,6 +233,11 @@ def test_a_damaged_checkpoint_is_named_and_never_used(command, stopped, damage):
     assert list(stopped.out.glob("*.root")) == []
 
 
+def test_a_finished_folder_that_lost_a_file_is_not_called_done(command, stopped):
+    next(command.resume(stopped.job, stopped.out).out.glob("*.root")).unlink()
+    assert "is gone" in _assert_refused_untouched(command, stopped.job, stopped.out, "--resume")
+
+
 def test_a_resumable_folder_is_replaced_only_when_asked(command, stopped):
     message = _assert_refused_untouched(command, stopped.job, stopped.out)
     assert [flag for flag in ("--resume", "--overwrite") if flag not in message] == []

@@ -27,3 +27,15 @@ def test_a_stored_checkpoint_resumes_to_the_right_output(command, tmp_path, stor
     with uproot.open(resumed.out / "histograms.root") as file:
         assert file["entry"].values().tolist() == [186, 188, 187, 188]
     assert results(resumed) == results(command.run(JOB))
+
+
+@pytest.mark.parametrize("name", ["0.tail", "parts.0.data", "parts.1.index"])
+def test_a_changed_byte_in_any_of_its_files_is_found(command, tmp_path, name):
+    out = shutil.copytree(FORMATS / "checkpoint-1", tmp_path / "out")
+    content = bytearray((out / ".work" / name).read_bytes())
+    content[-20] ^= 1
+    (out / ".work" / name).write_bytes(content)
+    outcome = command.attempt(JOB, "--resume", out=out)
+    assert outcome.exit_code == 1
+    assert f"{name}' " in outcome.stderr
+    assert list(out.glob("*.root")) == []

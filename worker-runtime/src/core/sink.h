@@ -16,8 +16,11 @@ struct Part {
   std::uint64_t events = 0;
   std::uint64_t bytes = 0;
   std::uint64_t index_bytes = 0;
-  /// Of the appended blocks.
+  /// Of the data from `first_byte` on, and of all the index.
   std::uint32_t adler32 = 1;
+  std::uint32_t index_adler32 = 1;
+  /// What comes before is only written when the file is finished.
+  std::uint64_t first_byte = 0;
 };
 
 struct PartPaths {

@@ -8,6 +8,7 @@
 #include <format>
 #include <set>
 
+#include "core/checksum.h"
 #include "core/file.h"
 #include "core/philox.h"
 #include "engine/stored_forms.h"
@@ -194,18 +195,28 @@ Lease Checkpoint::load_piece(const SavedPiece& piece) {
   return lease;
 }
 
-void Checkpoint::check_parts(const Snapshot& snapshot) const {
-  const auto check = [&](const std::string& path, std::uint64_t bytes) {
-    if (bytes > 0 && (!fs::exists(path) || fs::file_size(path) < bytes)) {
+void Checkpoint::check_parts(const Snapshot& snapshot,
+                             const std::function<void()>& between_reads) const {
+  const auto check = [&](const std::string& path, Range bytes, std::uint32_t expected) {
+    if (bytes.empty()) return;
+    if (!fs::exists(path) || fs::file_size(path) < bytes.end) {
       throw damaged(std::format("'{}' is missing or short", path));
     }
+    const File file(path, O_RDONLY);
+    constexpr std::uint64_t step = std::uint64_t{64} << 20;
+    std::uint32_t adler32 = 1;
+    for (; !bytes.empty(); bytes.begin += step) {
+      between_reads();
+      adler32 = extend_adler32(adler32, file, bytes.begin, std::min(bytes.end, bytes.begin + step));
+    }
+    if (adler32 != expected) throw damaged(std::format("'{}' has changed", path));
   };
   for (std::size_t stream = 0; stream < snapshot.streams.size(); ++stream) {
     const auto& parts = snapshot.streams[stream].parts;
     for (std::size_t number = 0; number < parts.size(); ++number) {
       const PartPaths part = paths_.part(job_.streams[stream].name, number, 0);
-      check(part.data, parts[number].bytes);
-      check(part.index, parts[number].index_bytes);
+      check(part.data, {parts[number].first_byte, parts[number].bytes}, parts[number].adler32);
+      check(part.index, {0, parts[number].index_bytes}, parts[number].index_adler32);
     }
   }
 }
@@ -218,7 +229,8 @@ void Checkpoint::check_same(const std::map<std::string, std::uint64_t>& job,
       paths_.folder);
   for (const auto& [section, hash] : job) {
     if (job_.fingerprints.at(section) != hash) {
-      throw Refusal("job_changed", section, "this has changed " + advice);
+      const char* what = section == "steps" ? "these, or a mask that they name, have" : "this has";
+      throw Refusal("job_changed", section, std::format("{} changed {}", what, advice));
     }
   }
   const auto [theirs, ours] = std::ranges::mismatch(inputs, inputs_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,8 +27,9 @@ class Checkpoint {
   std::string fingerprint() const;
   /// Nothing if there is none. Refuses one of another job, or of other inputs.
   std::optional<Snapshot> load();
-  /// Throws unless the parts are there, and as long as `snapshot` says.
-  void check_parts(const Snapshot& snapshot) const;
+  /// Reads the parts, and throws unless they are as `snapshot` says. That can take long, so it
+  /// calls `between_reads` often.
+  void check_parts(const Snapshot& snapshot, const std::function<void()>& between_reads) const;
   /// Durable when it returns.
   void save(const Snapshot& snapshot);
 

@@ -56,6 +56,10 @@ std::optional<Message> Coordinator::assign(std::size_t seat) {
     }
     return job_.execution.compress_in_writer ? assign_seal(seats_[seat], stream) : std::nullopt;
   }
+  if (const auto suspect = std::exchange(seats_[seat].suspect, std::nullopt)) {
+    seats_[seat].task = Processing{*suspect};
+    return message::ProcessRange{suspect->range};
+  }
   // Sealing comes first, as it frees memory.
   for (std::size_t i = 0; i < plan_.streams.size() && !job_.execution.compress_in_writer; ++i) {
     if (auto task = assign_seal(seats_[seat], i)) return task;
@@ -187,13 +191,17 @@ void Coordinator::range_lost(std::size_t worker, Claim claim, const Loss& loss) 
     if (claim.alone) {
       books_.enter(event, {.fault = Fault{event, plan_.step_places.at(*loss.step), loss.cause}});
     } else {
-      ledger_.give_back(worker, {.range = event, .alone = true});
+      seats_[worker].suspect = {.range = event, .alone = true};
     }
     return;
   }
   check_losses(++claim.losses, loss,
                std::format("processing entries {} to {}", claim.range.begin, claim.range.end - 1));
-  ledger_.give_back(worker, claim);
+  if (claim.alone) {
+    seats_[worker].suspect = claim;
+  } else {
+    ledger_.give_back(worker, claim);
+  }
 }
 
 void Coordinator::give_back_around(std::size_t worker, const Claim& claim, Range part) {

@@ -50,6 +50,9 @@ class Coordinator {
   struct Seat {
     std::variant<std::monostate, Processing, Sealing, Writing, SavingHistograms> task;
     std::vector<Lease> leases;
+    /// The event that the last process in this seat died on. The next tries it before anything
+    /// else, so that no earlier event can have spoilt it.
+    std::optional<Claim> suspect;
     std::uint64_t events = 0;
     /// Since it last finished a task.
     int losses = 0;

@@ -144,6 +144,16 @@ Json OutputFolder::finished_report() const {
   return !report.is_null() && report["status"] == "succeeded" ? report : nullptr;
 }
 
+void OutputFolder::check_complete() const {
+  for (const std::string& name : earlier_outputs()) {
+    if (exists(paths_.file(name))) continue;
+    throw Refusal(
+        "output_missing", "--resume",
+        std::format("the job finished in '{}', but {} is gone. Run it again with --overwrite.",
+                    paths_.folder, name));
+  }
+}
+
 std::map<std::string, std::string> OutputFolder::published() const {
   std::map<std::string, std::string> files;
   std::istringstream lines(exists(paths_.marker()) ? read_text(paths_.marker()) : "");

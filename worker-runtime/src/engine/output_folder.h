@@ -28,6 +28,8 @@ class OutputFolder {
   bool has_results() const;
   /// The report of an earlier run that succeeded; null if there was none.
   Json finished_report() const;
+  /// Refuses a finished folder that has lost one of its files.
+  void check_complete() const;
 
   /// Makes the folder, and takes it for this process alone.
   void open();

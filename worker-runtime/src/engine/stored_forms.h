@@ -10,7 +10,8 @@
 namespace hepherd {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, begin, end)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32, index_adler32,
+                                   first_byte)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LumiSpan, run, first, last)
 
 }  // namespace hepherd

@@ -70,6 +70,7 @@ class Supervisor {
                                 "Choose another folder, or replace it with --overwrite.",
                                 setting_->paths.folder));
     }
+    folder_.check_complete();
     folder_.remove_work();
     return report;
   }
@@ -81,7 +82,9 @@ class Supervisor {
       return Snapshot::at_start(plan_);
     }
     folder_.start_from_checkpoint();
-    checkpoint.check_parts(*saved);
+    checkpoint.check_parts(*saved, [&] {
+      if (stop_.reason()) throw interruption(stop_);
+    });
     record_.resumed_events = saved->next_entry - plan_.input.entries.begin;
     return std::move(*saved);
   }

@@ -68,7 +68,7 @@ class Rewriter {
   std::string text() {
     std::string result;
     for (std::ptrdiff_t i = 0; i < std::ssize(source_.tokens); ++i) {
-      if (i > 0) result.append(at(i - 1).data() + at(i - 1).size(), at(i).data());
+      if (i > 0) result.append(at(i - 1).end(), at(i).begin());  // spaces and comments
       result += before_[i];
       if (!dropped_.contains(i)) result += at(i);
       result += after_[i];

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "core/file.h"
+#include "io/root/memory_file.h"
 #include "io/root/messages.h"
 #include "io/root/side_objects.h"
 
@@ -46,10 +47,7 @@ OutputFile write_histogram_file(const PartPaths& paths, const std::vector<Histog
     sums = sums.subspan(histogram.sums());
   }
   write_provenance(provenance, root);
-  root.Write();
-  Buffer bytes;
-  bytes.resize(static_cast<std::size_t>(root.GetEND()));
-  root.CopyTo(bytes.data(), root.GetEND());
+  const Buffer bytes = bytes_of(root);
   messages.check("write '" + paths.final_name + "'");
 
   const File file(paths.data, O_WRONLY | O_CREAT | O_TRUNC);

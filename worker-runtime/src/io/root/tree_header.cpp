@@ -15,6 +15,7 @@
 
 #include "io/root/codec.h"
 #include "io/root/input_file.h"
+#include "io/root/memory_file.h"
 #include "io/root/messages.h"
 #include "io/root/side_objects.h"
 
@@ -146,10 +147,7 @@ Buffer make_empty_file(const TreeLayout& layout) {
   const RootMessages messages;
   const TDirectory::TContext keep_current_directory;
   TMemFile file(layout.file_name.c_str(), "RECREATE", "", compression_setting(layout.compression));
-  file.Write();
-  Buffer bytes;
-  bytes.resize(static_cast<std::size_t>(file.GetEND()));
-  file.CopyTo(bytes.data(), file.GetEND());
+  Buffer bytes = bytes_of(file);
   messages.check("start '" + layout.file_name + "'");
   return bytes;
 }

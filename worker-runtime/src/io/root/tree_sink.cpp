@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "core/bytes.h"
+#include "core/checksum.h"
 #include "io/root/basket_sealer.h"
-#include "io/root/checksum.h"
 #include "io/root/tree_header.h"
 
 namespace hepherd {
@@ -32,9 +32,9 @@ class TreeSink final : public Sink {
   Part append(const PartPaths& paths, Part part,
               std::span<const std::span<std::byte>> blocks) override {
     const File data(paths.data, O_WRONLY | O_CREAT);
-    const File index(paths.index, O_WRONLY | O_CREAT);
+    const File index(paths.index, O_RDWR | O_CREAT);
     if (part.bytes == 0) part = start(index);
-    const std::uint64_t first_byte = part.bytes;
+    const std::uint64_t cluster_start = part.bytes;
     std::vector<BasketRecord> records;
     for (const auto block : blocks) {
       const auto count = load<Count>(block.data());
@@ -52,10 +52,13 @@ class TreeSink final : public Sink {
       part.bytes += baskets.size();
     }
     index.write(part.index_bytes, std::as_bytes(std::span(records)));
+    part.index_adler32 = libdeflate_adler32(part.index_adler32, records.data(),
+                                            records.size() * sizeof(BasketRecord));
     part.index_bytes += records.size() * sizeof(BasketRecord);
     part.events += records.front().entries;
     // Starts the disk on it now, so that a later fsync has little to wait for.
-    ::sync_file_range(data.descriptor(), static_cast<off_t>(first_byte), 0, SYNC_FILE_RANGE_WRITE);
+    ::sync_file_range(data.descriptor(), static_cast<off_t>(cluster_start), 0,
+                      SYNC_FILE_RANGE_WRITE);
     return part;
   }
 
@@ -97,7 +100,10 @@ class TreeSink final : public Sink {
     const Count size = empty_file.size();
     index.write(0, std::as_bytes(std::span(&size, 1)));
     index.write(sizeof size, empty_file.bytes());
-    return {.bytes = size, .index_bytes = sizeof size + size};
+    return {.bytes = size,
+            .index_bytes = sizeof size + size,
+            .index_adler32 = extend_adler32(1, index, 0, sizeof size + size),
+            .first_byte = size};
   }
 
   TreeLayout layout_;

@@ -1,4 +1,4 @@
-#include "io/root/checksum.h"
+#include "core/checksum.h"
 
 #include <libdeflate.h>
 
