@@ -84,24 +84,29 @@ def stop_time(setting: Setting, repeats: int) -> Overhead:
 def _checkpoint_cost(
     setting: Setting, interval_seconds: float, copies: int, pairs: int
 ) -> Overhead:
+    """The supervisor does all of a checkpoint's work, so its time is compared. That of the whole
+    command is shown too, but varies between equal runs by more than the target."""
     title = f"CPU time added by a checkpoint every {interval_seconds:g} s"
     ways = {"with": {"checkpoint_interval": interval_seconds}, "without": NEVER}
-    costs, counts = [], []
+    costs, whole_costs, counts = [], [], []
     for pair in range(pairs):
-        cpu_seconds, checkpoints = {}, {}
+        cpu_seconds, supervisor_seconds, checkpoints = {}, {}, {}
         for way in sorted(ways, reverse=pair % 2 == 1):  # in turns, against the machine's drift
             os.sync()
             with watched_skim(setting, copies, ways[way]) as skim:
-                checkpoints[way] = skim.count_checkpoints()
+                checkpoints[way], supervisor_seconds[way] = skim.watch_checkpoints()
                 cpu_seconds[way] = skim.finish()
             print(f"{title}: {way}: {cpu_seconds[way]:.2f} CPU s", file=sys.stderr)
         if checkpoints["with"] <= checkpoints["without"]:
             raise WrongOutputError(f"{title}: the run made no checkpoint")
         counts.append(checkpoints["with"])
-        costs.append(100 * (cpu_seconds["with"] / cpu_seconds["without"] - 1))
+        added_seconds = supervisor_seconds["with"] - supervisor_seconds["without"]
+        costs.append(100 * added_seconds / cpu_seconds["without"])
+        whole_costs.append(100 * (cpu_seconds["with"] / cpu_seconds["without"] - 1))
     basis = (
         f"median of {pairs} paired ({min(costs):.1f} to {max(costs):.1f}%);"
-        f" {median(counts):g} checkpoints in {cpu_seconds['with']:.0f} CPU s"
+        f" {median(counts):g} checkpoints in {cpu_seconds['with']:.0f} CPU s;"
+        f" whole commands differ by {min(whole_costs):.1f} to {max(whole_costs):.1f}%"
     )
     return Overhead(title, median(costs), 3, "%", basis)
 

@@ -50,14 +50,19 @@ class WatchedSkim:
             time.sleep(SAMPLE_INTERVAL_SECONDS)
         return peak
 
-    def count_checkpoints(self) -> int:
-        """Watches until the job ends."""
-        seen = set()
+    def watch_checkpoints(self) -> tuple[int, float]:
+        """How many there were, and the supervisor's own CPU seconds. Watches until the job ends."""
+        self.await_workers()
+        [supervisor] = psutil.Process(self.running.process.pid).children()
+        seen, cpu_seconds = set(), 0.0
         while not self.has_ended():
+            with suppress(psutil.NoSuchProcess):
+                times = supervisor.cpu_times()
+                cpu_seconds = times.user + times.system
             with suppress(FileNotFoundError):
                 seen.add((self.running.out / ".work" / "checkpoint").stat().st_mtime_ns)
             time.sleep(SAMPLE_INTERVAL_SECONDS)
-        return len(seen)
+        return len(seen), cpu_seconds
 
     def finish(self) -> float:
         """The CPU seconds of the whole command, if it wrote the right events."""
