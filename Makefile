@@ -43,7 +43,7 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
 
 run: build ## Start the service, submit JOB=path (default: an example), print a login link
-	build/bin/hepherd up --state state --submit "$$JOB" $(UP_ARGS)
+	exec build/bin/hepherd up --state state --submit "$$JOB" $(UP_ARGS)
 
 build: build/bin/hepherd build-runtime build-dashboard ## Install the toolchain; build build/bin/hepherd
 
