@@ -15,7 +15,7 @@ std::uint32_t* copy_passing(std::span<const std::uint32_t> rows, const std::byte
                             std::uint32_t* to) {
   for (const std::uint32_t row : rows) {
     *to = row;
-    to += static_cast<std::size_t>(passes[row]);
+    to += passes[row] != std::byte{0} ? 1 : 0;  // a file's bool may be any byte
   }
   return to;
 }
