@@ -47,6 +47,10 @@ std::string did_you_mean(const std::string& name, const std::vector<std::string>
   return nearest ? std::format(" Did you mean '{}'?", *nearest) : "";
 }
 
+bool is_glob(const std::string& pattern) {
+  return pattern.find_first_of("*?[") != std::string::npos;
+}
+
 bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }

@@ -8,6 +8,8 @@ namespace hepherd {
 /// A sentence, with a space before it, that offers the nearest name; empty if none is near.
 std::string did_you_mean(const std::string& name, const std::vector<std::string>& known);
 
+bool is_glob(const std::string& pattern);
+
 /// Whether `name` is `pattern`, or matches it as a glob.
 bool matches(const std::string& pattern, const std::string& name);
 

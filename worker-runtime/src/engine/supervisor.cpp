@@ -32,7 +32,8 @@ class Supervisor {
         leases_(setting_->arena),
         stop_(telemetry.descriptor()),
         folder_(setting_->paths, setting_->job, reuse),
-        workers_(std::max<std::size_t>(1, job.execution.workers.value_or(granted_cores()))),
+        workers_(job.execution.workers ? std::max<std::size_t>(1, *job.execution.workers)
+                                       : granted_cores()),
         crew_(job.execution.workers == 0U ? make_serial_crew(setting_, stop_)
                                           : make_forked_crew(*setting_, workers_, stop_)),
         monitor_(workers_),

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/names.h"
 #include "steps/source_text.h"
 
 namespace hepherd {
@@ -34,7 +35,7 @@ std::vector<std::string> mentioned_names(const Job& job) {
   for (const Stream& stream : job.streams) {
     add_from(stream.filter);
     for (const std::string& pattern : stream.keep.value_or(std::vector<std::string>{})) {
-      if (pattern.find_first_of("*?[") == std::string::npos) add(pattern);
+      if (!is_glob(pattern)) add(pattern);
     }
   }
   return names;

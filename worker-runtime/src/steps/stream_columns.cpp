@@ -40,7 +40,7 @@ std::set<ColumnId> matching(const std::vector<std::string>& patterns, const std:
                             : nearest_pattern(patterns[i], scope);
     const auto here = std::format("{}[{}]", place, i);
     const auto problem = std::format("no column matches '{}'.{}", patterns[i], advice);
-    if (warnings == nullptr || patterns[i].find_first_of("*?[") == std::string::npos) {
+    if (warnings == nullptr || !is_glob(patterns[i])) {
       throw Refusal("unknown_column", here, problem);
     }
     warnings->push_back(std::format("{}: {}", here, problem));

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/names.h"
 #include "core/stand_in.h"
 #include "io/root/input_file.h"
 #include "io/root/schema_union.h"
@@ -48,8 +49,7 @@ class TreeSource final : public Source {
                   "no input file can be read. The first: " + survey_.skipped_files.at(0).cause);
     }
     for (const MissingColumn& stand_in : input_.missing_columns) {
-      if (stand_in.pattern.find_first_of("*?[") != std::string::npos) continue;
-      schema_.add_missing(stand_in.pattern, stand_in);
+      if (!is_glob(stand_in.pattern)) schema_.add_missing(stand_in.pattern, stand_in);
     }
     for (const std::string& name : mentioned) {
       // A bare * would make a column of every variable and keyword.
