@@ -41,7 +41,8 @@ hepherd_layer(process process core rt ${CMAKE_DL_LIBS})
 hepherd_layer(io_empty io/empty core)
 hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)
-hepherd_layer(steps steps core ROOT::Core ROOT::ROOTVecOps)
+hepherd_layer(loading loading core ${CMAKE_DL_LIBS})
+hepherd_layer(steps steps core loading ROOT::Core ROOT::ROOTVecOps)
 hepherd_layer(engine engine core process steps)
 
 # The runtime carries the headers that expressions are compiled against.
@@ -61,10 +62,14 @@ file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.cpp)
 add_executable(hepherd-runtime ${app_sources})
 target_link_libraries(hepherd-runtime PRIVATE engine io_empty io_root CLI11::CLI11)
 set_target_properties(hepherd-runtime PROPERTIES
-  ENABLE_EXPORTS ON  # compiled expressions call back into the runtime
+  ENABLE_EXPORTS ON  # expressions and processors call back into the runtime
   RUNTIME_OUTPUT_DIRECTORY "${HEPHERD_RUNTIME_DIR}")
 # RPATH, unlike RUNPATH, wins over the LD_LIBRARY_PATH of an experiment's own ROOT.
 target_link_options(hepherd-runtime PRIVATE LINKER:--disable-new-dtags)
+
+if(NOT HEPHERD_SANITIZE)
+  add_subdirectory(plugins)
+endif()
 
 include(CTest)
 file(GLOB test_sources CONFIGURE_DEPENDS tests/*.cpp)

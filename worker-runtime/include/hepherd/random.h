@@ -14,6 +14,8 @@ class Random {
   double uniform();
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
   double normal(double mean = 0, double sigma = 1);
+  /// 64 random bits, in place of one `uniform`: to seed a library's own engine for this event.
+  std::uint64_t bits();
 
   /// For the engine: goes to the start of an event's numbers.
   void start_event(std::uint64_t event) {

@@ -8,24 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace hepherd {
+#include "hepherd/tokens.h"
 
-/// The type of a column's values. The order is that of `jit::type_code`.
-enum class Type : std::uint8_t {
-  boolean,
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float32,
-  float64,
-  object,       ///< any C++ value that a step defined; never written
-  unsupported,  ///< in the input, but neither readable nor copyable
-};
+namespace hepherd {
 
 std::size_t size_of(Type type);
 std::string_view name_of(Type type);

@@ -45,16 +45,18 @@ std::uint64_t fold(std::uint64_t key, std::string_view text) {
   return fold(key, text.size());
 }
 
-double Random::uniform() {
-  std::uint64_t bits = spare_;
+std::uint64_t Random::bits() {
+  std::uint64_t next = spare_;
   if (drawn_ % 2 == 0) {
     const auto words = block(drawn_ / 2, event_, key_);
-    bits = join(words[0], words[1]);
+    next = join(words[0], words[1]);
     spare_ = join(words[2], words[3]);
   }
   ++drawn_;
-  return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52;
+  return next;
 }
+
+double Random::uniform() { return (static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52; }
 
 double Random::normal(double mean, double sigma) {
   const double radius = std::sqrt(-2 * std::log(uniform()));
