@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
-from hepherd.domain.job import JobSpec
+from hepherd.domain.fields import Section
+from hepherd.domain.job import Input, JobSpec
 from hepherd.domain.job_text import MAX_JOB_FILE_BYTES, parse_job_text
-from hepherd.domain.steps import LumiMaskStep
+from hepherd.domain.steps import LumiMaskStep, ProcessorStep, Step
 from hepherd.paths import anchor_path, anchor_pattern, nearest_file
 
 
@@ -26,15 +27,37 @@ def load_job(path: Path) -> JobSpec:
 
 def anchor_paths(spec: JobSpec, folder: Path) -> JobSpec:
     """Makes the job's relative paths start at `folder`."""
-    paths: dict[str, object] = {}
-    if spec.input.files is not None:
-        paths["files"] = [anchor_pattern(pattern, folder) for pattern in spec.input.files]
-    if spec.input.file_list is not None:
-        paths["file_list"] = anchor_path(spec.input.file_list, folder)
-    steps = [
-        step.model_copy(update={"lumi_mask": anchor_path(step.lumi_mask, folder)})
-        if isinstance(step, LumiMaskStep)
-        else step
-        for step in spec.steps
-    ]
-    return spec.model_copy(update={"input": spec.input.model_copy(update=paths), "steps": steps})
+    anchored: dict[str, object] = {
+        "input": _anchor_input(spec.input, folder),
+        "steps": [_anchor_step(step, folder) for step in spec.steps],
+    }
+    if spec.conditions is not None:
+        anchored["conditions"] = {
+            name: [_anchor(interval, "file", folder) for interval in intervals]
+            for name, intervals in spec.conditions.items()
+        }
+    return spec.model_copy(update=anchored)
+
+
+def _anchor_input(source: Input, folder: Path) -> Input:
+    if source.files is not None:
+        files = [anchor_pattern(pattern, folder) for pattern in source.files]
+        return source.model_copy(update={"files": files})
+    if source.pythia8 is not None:
+        pythia8 = _anchor(source.pythia8, "command_file", folder)
+        return source.model_copy(update={"pythia8": pythia8})
+    return _anchor(source, "file_list", folder)
+
+
+def _anchor_step(step: Step, folder: Path) -> Step:
+    if isinstance(step, LumiMaskStep):
+        return _anchor(step, "lumi_mask", folder)
+    if isinstance(step, ProcessorStep):
+        step = step.model_copy(update={"folder": anchor_path(step.folder or ".", folder)})
+        return step if step.is_built_in else _anchor(step, "processor", folder)
+    return step
+
+
+def _anchor[S: Section](section: S, key: str, folder: Path) -> S:
+    path = getattr(section, key)
+    return section if path is None else section.model_copy(update={key: anchor_path(path, folder)})

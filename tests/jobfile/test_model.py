@@ -104,7 +104,7 @@ def test_a_histogram_alone_is_output_enough():
         ({"steps": [{"filter": "a", "nmae": "b"}]}, "steps[0].nmae", "Did you mean 'name'?"),
         ({"steps": [_histogram(wieght="w")]}, "steps[0].histogram.wieght", "mean 'weight'?"),
         ({"streams": {"a": {"kep": "x"}}}, "streams.a.kep", "Did you mean 'keep'?"),
-        ({"execution": {"zzz": 1}}, "execution.zzz", "workers, schedule"),
+        ({"execution": {"zzz": 1}}, "execution.zzz", "workers, threads"),
         ({"steps": [{"filter": "max(a", "b) > 1": None}]}, "steps[0].b) > 1", "in quotes"),
     ],
 )

@@ -26,6 +26,9 @@ def run(
     workers: Annotated[
         str | None, typer.Option(metavar="N", help="Overrides execution.workers; 0 is serial.")
     ] = None,
+    threads: Annotated[
+        str | None, typer.Option(metavar="N", help="Overrides execution.threads, for each worker.")
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the folder's checkpoint, if it has one.")
     ] = False,
@@ -35,7 +38,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a job on this machine."""
-    from hepherd.domain.validation import parse_workers
+    from hepherd.domain.validation import parse_execution_option
     from hepherd.inputs import resolve_inputs
     from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
@@ -44,8 +47,9 @@ def run(
         raise BadJobError("bad_option", "give either --resume or --overwrite, not both.")
     if_used: IfUsed = "resume" if resume else "overwrite" if overwrite else "refuse"
     spec = load_job(job)
-    if workers is not None:
-        spec = spec.with_workers(parse_workers(workers, "--workers"))
+    for key, text in (("workers", workers), ("threads", threads)):
+        if text is not None:
+            spec = spec.with_execution(**{key: parse_execution_option(key, text)})
     runtime = _stop_with_us(RuntimeProcess.run(spec, resolve_inputs(spec), out, if_used))
 
     # The runtime is already starting while the terminal's library loads.

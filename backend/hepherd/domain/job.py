@@ -4,7 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hepherd.domain.conditions import Conditions
 from hepherd.domain.fields import (
+    MAX_THREADS,
     MAX_WORKERS,
     Bytes,
     ColumnValue,
@@ -21,6 +23,13 @@ from hepherd.domain.steps import Step
 
 MAX_INPUT_FILES = 1_000_000
 MAX_STREAMS = 64
+_SOURCES = ("files", "file_list", "events", "pythia8")
+
+
+class Pythia8(Section):
+    events: Count
+    command_file: Text | None = None
+    settings: Texts = Field(default_factory=list)
 
 
 class Input(Section):
@@ -28,6 +37,7 @@ class Input(Section):
     file_list: Text | None = None
     tree: Text | None = None
     events: Count | None = None
+    pythia8: Pythia8 | None = None
     first_event: Count = 0
     max_events: Count | None = None
     event_id: Annotated[Texts, Field(min_length=1)] | None = None
@@ -35,12 +45,15 @@ class Input(Section):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if sum(source is not None for source in (self.files, self.file_list, self.events)) != 1:
-            raise ValueError("give exactly one of files, file_list and events.")
-        if self.events is not None and self.tree is not None:
-            raise ValueError("tree names a tree in files, and events reads no file.")
-        if self.events is not None and self.missing_columns:
-            raise ValueError("missing_columns fills what files lack, and events reads no file.")
+        sources = [key for key in _SOURCES if getattr(self, key) is not None]
+        if len(sources) != 1:
+            raise ValueError("give exactly one of files, file_list, events and pythia8.")
+        [source] = sources
+        reads_files = source in ("files", "file_list")
+        if not reads_files and self.tree is not None:
+            raise ValueError(f"tree names a tree in files, and {source} reads no file.")
+        if not reads_files and self.missing_columns:
+            raise ValueError(f"missing_columns fills what files lack, and {source} reads no file.")
         return self
 
 
@@ -55,6 +68,9 @@ class Stream(Section):
 
 class Execution(Section):
     workers: Workers = "auto"
+    threads: Annotated[Count, Field(ge=1, le=MAX_THREADS)] = 1
+    fork_after_events: Count = 1
+    max_private_memory: Bytes | None = None
     schedule: Literal["queue", "round_robin"] = "queue"
     compress_in: Literal["auto", "workers", "writer"] = "auto"
     event_timeout: Seconds | None = None
@@ -76,14 +92,15 @@ class JobSpec(Section):
     name: Annotated[Text, Field(max_length=200)] | None = None
     seed: Count = 1
     input: Input
+    conditions: Conditions | None = None
     steps: list[Step] = Field(default_factory=list)
     streams: dict[OutputName, Stream] = Field(default_factory=dict, max_length=MAX_STREAMS)
     execution: Execution = Field(default_factory=Execution)
     resources: Resources = Field(default_factory=Resources)
 
-    def with_workers(self, workers: int | Literal["auto"]) -> Self:
-        execution = self.execution.model_copy(update={"workers": workers})
-        return self.model_copy(update={"execution": execution})
+    def with_execution(self, **changes: object) -> Self:
+        """The values are not checked."""
+        return self.model_copy(update={"execution": self.execution.model_copy(update=changes)})
 
     def document(self) -> dict[str, object]:
         """The job as JSON data, with its defaults filled in. `parse_spec` reads it back."""

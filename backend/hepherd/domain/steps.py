@@ -1,13 +1,18 @@
 """The steps of a job file."""
 
 from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
+from hepherd.domain.errors import did_you_mean
 from hepherd.domain.fields import ColumnName, Count, OutputName, Section, Text, unknown_key
+from hepherd.domain.parameters import Parameters
 
 MAX_BINS = 1_000_000
+BUILT_IN_PROCESSORS = ["fastjet", "geant4"]
+PROCESSOR_SUFFIXES = [".cpp", ".cc", ".cxx", ".C", ".so", ".py"]
 
 
 def _three_numbers(value: object) -> object:
@@ -60,7 +65,29 @@ class LumiMaskStep(Section):
     name: Text | None = None
 
 
-STEP_KINDS = ["filter", "define", "histogram", "lumi_mask"]
+def _known_processor(text: str) -> str:
+    if text in BUILT_IN_PROCESSORS or PurePosixPath(text).suffix in PROCESSOR_SUFFIXES:
+        return text
+    if text.lower() in ("pythia", "pythia8"):
+        raise ValueError("Pythia makes a job's events: write it as input.pythia8, not as a step.")
+    raise ValueError(
+        f"'{text[:200]}' is neither a built-in ({', '.join(BUILT_IN_PROCESSORS)}) nor a file that "
+        f"ends in one of {' '.join(PROCESSOR_SUFFIXES)}.{did_you_mean(text, BUILT_IN_PROCESSORS)}"
+    )
+
+
+class ProcessorStep(Section):
+    processor: Annotated[Text, AfterValidator(_known_processor)]
+    parameters: Parameters | None = None
+    folder: Text | None = None  # where the relative paths in its parameters start
+    name: Text | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.processor in BUILT_IN_PROCESSORS
+
+
+STEP_KINDS = ["filter", "define", "histogram", "lumi_mask", "processor"]
 
 
 def _check_kind(data: Any) -> Any:
@@ -73,7 +100,7 @@ def _check_kind(data: Any) -> Any:
         raise ValueError(f"{' and '.join(kinds)} are separate steps: start each with its own '-'.")
     if not kinds:
         for key, value in data.items():
-            if key != "name":
+            if key not in ("name", "parameters", "folder"):
                 raise unknown_key(key, value, [*STEP_KINDS, "name"])
         raise ValueError(f"a step needs one of: {', '.join(STEP_KINDS)}.")
     return data
@@ -88,7 +115,8 @@ Step = Annotated[
     Annotated[FilterStep, Tag("<filter>")]
     | Annotated[DefineStep, Tag("<define>")]
     | Annotated[HistogramStep, Tag("<histogram>")]
-    | Annotated[LumiMaskStep, Tag("<lumi_mask>")],
+    | Annotated[LumiMaskStep, Tag("<lumi_mask>")]
+    | Annotated[ProcessorStep, Tag("<processor>")],
     Discriminator(_tag),
     BeforeValidator(_check_kind),
 ]

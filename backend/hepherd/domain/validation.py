@@ -2,7 +2,6 @@
 
 import re
 import reprlib
-from typing import Literal
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -32,12 +31,13 @@ def parse_spec(document: object) -> JobSpec:
     return spec
 
 
-def parse_workers(text: str, place: str) -> int | Literal["auto"]:
+def parse_execution_option(key: str, text: str) -> object:
+    """The value of the option `--<key>`, which overrides `execution.<key>`."""
     try:
-        return Execution.model_validate({"workers": text}).workers
+        return getattr(Execution.model_validate({key: text}), key)
     except ValidationError as error:
         fault = explain(error.errors(include_url=False)[0])
-        raise BadJobError(fault.code, fault.problem, place) from None
+        raise BadJobError(fault.code, fault.problem, f"--{key}") from None
 
 
 def explain(error: ErrorDetails) -> BadJobError:
@@ -46,6 +46,8 @@ def explain(error: ErrorDetails) -> BadJobError:
     match error["type"]:
         case "unknown_key":
             return BadJobError("unknown_key", error["msg"], _place((*location, context["key"])))
+        case "bad_parameter":
+            return BadJobError("bad_value", error["msg"], _place((*location, *context["inside"])))
         case "missing":
             return BadJobError("missing_key", "this key needs a value.", _place(location))
         case "literal_error":
