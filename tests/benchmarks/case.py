@@ -1,5 +1,6 @@
 """What a row of the benchmark is made of."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ type Stages = Sequence[Sequence[Command]]
 type Metric = Literal["wall_seconds", "peak_pss_bytes", "file_bytes"]
 
 HEPHERD = "hepherd"
+TIMES = "\N{MULTIPLICATION SIGN}"
+_RELATIONS = {"below": operator.lt, "at most": operator.le, "at least": operator.ge}
 
 
 class WrongOutputError(Exception):
@@ -53,6 +56,23 @@ class Target:
 class Setting:
     events: int
     cores: int
+    scale: float = 1  # of a study's work
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure against its bound, or with none. `basis` gives the numbers that it came from."""
+
+    title: str
+    measured: float
+    bound: float | None
+    unit: str
+    basis: str
+    relation: Literal["below", "at most", "at least"] = "below"
+
+    @property
+    def met(self) -> bool:
+        return self.bound is None or _RELATIONS[self.relation](self.measured, self.bound)
 
 
 @dataclass(frozen=True)

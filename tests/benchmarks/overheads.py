@@ -5,10 +5,9 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from statistics import median
 
-from benchmarks.case import Setting, WrongOutputError
+from benchmarks.case import TIMES, Row, Setting, WrongOutputError
 from benchmarks.watched_skim import watched_skim
 from hepherd.domain.job import Execution
 
@@ -17,38 +16,23 @@ DEFAULT_INTERVAL_SECONDS = Execution().checkpoint_interval
 NEVER = {"checkpoint_interval": "1d"}
 
 
-@dataclass(frozen=True)
-class Overhead:
-    title: str
-    measured: float
-    bound: float
-    unit: str
-    basis: str
-
-    @property
-    def met(self) -> bool:
-        return self.measured < self.bound
-
-
-def frequent_checkpoints(setting: Setting, repeats: int) -> Overhead:
+def frequent_checkpoints(setting: Setting, repeats: int) -> Row:
     return _checkpoint_cost(setting, 1, copies=_copies_lasting(5, setting), pairs=repeats)
 
 
-def default_checkpoints(setting: Setting, repeats: int) -> Overhead:
+def default_checkpoints(setting: Setting, repeats: int) -> Row:
     """A run must outlast the interval to have any cost, so there are fewer pairs."""
     copies = _copies_lasting(1.25 * DEFAULT_INTERVAL_SECONDS, setting)
     return _checkpoint_cost(setting, DEFAULT_INTERVAL_SECONDS, copies, math.ceil(repeats / 3))
 
 
-def long_input(setting: Setting, _repeats: int) -> Overhead:
+def long_input(setting: Setting, _repeats: int) -> Row:
     usual, long = (_peak_bytes(setting, copies) for copies in (1, 10))
     basis = f"{long / MIB:.0f} MiB against {usual / MIB:.0f} MiB"
-    return Overhead(
-        "Memory with ten times the input", long / usual, 1.2, "\N{MULTIPLICATION SIGN}", basis
-    )
+    return Row("Memory with ten times the input", long / usual, 1.2, TIMES, basis)
 
 
-def stalled_writer(setting: Setting, _repeats: int) -> Overhead:
+def stalled_writer(setting: Setting, _repeats: int) -> Row:
     copies = 3  # so that the output is several times the budget
     usual = _peak_bytes(setting, copies)
     with watched_skim(setting, copies) as skim:
@@ -60,12 +44,10 @@ def stalled_writer(setting: Setting, _repeats: int) -> Overhead:
         skim.finish()
     basis = f"{stalled / MIB:.0f} MiB against {usual / MIB:.0f} MiB"
     budget = 64 + 16 * setting.cores
-    return Overhead(
-        "Memory added by a stopped writer", (stalled - usual) / MIB, budget, " MiB", basis
-    )
+    return Row("Memory added by a stopped writer", (stalled - usual) / MIB, budget, " MiB", basis)
 
 
-def stop_time(setting: Setting, repeats: int) -> Overhead:
+def stop_time(setting: Setting, repeats: int) -> Row:
     seconds = []
     for repeat in range(repeats):
         with watched_skim(setting, copies=1000) as skim:
@@ -78,12 +60,10 @@ def stop_time(setting: Setting, repeats: int) -> Overhead:
             report = skim.running.wait().report
         if (report["status"], report["resumable"]) != ("interrupted", True):
             raise WrongOutputError(f"SIGTERM left no checkpoint: {report.get('error')}")
-    return Overhead("From SIGTERM to exit", max(seconds), 5, " s", f"the slowest of {repeats}")
+    return Row("From SIGTERM to exit", max(seconds), 5, " s", f"the slowest of {repeats}")
 
 
-def _checkpoint_cost(
-    setting: Setting, interval_seconds: float, copies: int, pairs: int
-) -> Overhead:
+def _checkpoint_cost(setting: Setting, interval_seconds: float, copies: int, pairs: int) -> Row:
     """The supervisor does all of a checkpoint's work, so its time is compared. That of the whole
     command is shown too, but varies between equal runs by more than the target."""
     title = f"CPU time added by a checkpoint every {interval_seconds:g} s"
@@ -108,7 +88,7 @@ def _checkpoint_cost(
         f" {median(counts):g} checkpoints in {cpu_seconds['with']:.0f} CPU s;"
         f" whole commands differ by {min(whole_costs):.1f} to {max(whole_costs):.1f}%"
     )
-    return Overhead(title, median(costs), 3, "%", basis)
+    return Row(title, median(costs), 3, "%", basis)
 
 
 def _copies_lasting(seconds: float, setting: Setting) -> int:
@@ -127,7 +107,7 @@ def _peak_bytes(setting: Setting, copies: int) -> int:
     return peak
 
 
-OVERHEADS: dict[str, Callable[[Setting, int], Overhead]] = {
+OVERHEADS: dict[str, Callable[[Setting, int], Row]] = {
     "checkpoint-1s": frequent_checkpoints,
     "checkpoint-default": default_checkpoints,
     "long-input": long_input,

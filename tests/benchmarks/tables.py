@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from benchmarks.overheads import Overhead
+from benchmarks.case import TIMES, Row
 from benchmarks.race import Result
 
-_TIMES = "\N{MULTIPLICATION SIGN}"
 _WORDING = {
     "wall_seconds": ("speed", "at least"),
     "peak_pss_bytes": ("peak PSS", "below"),
@@ -14,16 +13,20 @@ _WORDING = {
 
 
 def markdown(
-    results: Sequence[Result], overheads: Sequence[Overhead], conditions: dict[str, str]
+    results: Sequence[Result],
+    overheads: Sequence[Row],
+    studies: Sequence[Row],
+    conditions: dict[str, str],
 ) -> str:
     figures = ["Case", "Contender", "Wall s (range)", "CPU s", "Peak PSS MB", "File MB"]
     targets = ["Case", "hepherd's", "Against", "Measured", "Target", "Verdict"]
-    costs = ["Overhead", "Measured", "From", "Target", "Verdict"]
+    columns = ["Measured", "From", "Target", "Verdict"]
     parts = []
     if results:
         parts += [_table(figures, _figure_rows(results)), _table(targets, _target_rows(results))]
-    if overheads:
-        parts.append(_table(costs, map(_overhead_row, overheads)))
+    for subject, rows in (("Overhead", overheads), ("Figure", studies)):
+        if rows:
+            parts.append(_table([subject, *columns], map(_cells, rows)))
     parts.append("\n".join(f"- {name}: {value}" for name, value in conditions.items()))
     return "\n\n".join(parts)
 
@@ -47,20 +50,17 @@ def _target_rows(results: Sequence[Result]) -> Iterator[list[str]]:
                 result.title,
                 what,
                 verdict.target.peer,
-                f"{verdict.ratio:.2f}{_TIMES}",
-                f"{relation} {verdict.target.bound:g}{_TIMES}",
+                f"{verdict.ratio:.2f}{TIMES}",
+                f"{relation} {verdict.target.bound:g}{TIMES}",
                 _verdict(verdict.met),
             ]
 
 
-def _overhead_row(overhead: Overhead) -> list[str]:
-    return [
-        overhead.title,
-        f"{overhead.measured:.2f}{overhead.unit}",
-        overhead.basis,
-        f"below {overhead.bound:g}{overhead.unit}",
-        _verdict(overhead.met),
-    ]
+def _cells(row: Row) -> list[str]:
+    cells = [row.title, f"{row.measured:.2f}{row.unit}", row.basis]
+    if row.bound is None:
+        return [*cells, "", ""]
+    return [*cells, f"{row.relation} {row.bound:g}{row.unit}", _verdict(row.met)]
 
 
 def _verdict(met: bool) -> str:
