@@ -5,6 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - root_base=6.38.04
+  - pythia8=8.312
+  - fastjet-cxx=3.5.2
+  - fastjet-cxx-devel=3.5.2
   - cxx-compiler=1.11.0
   - cmake=4.4.4
   - ninja=1.13.2
