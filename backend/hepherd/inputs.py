@@ -1,4 +1,4 @@
-"""Everything that a job reads, found on disk: its event files and its lumi masks."""
+"""Everything that a job reads, found on disk: event files, masks, processors and payloads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +9,16 @@ from hepherd.domain.errors import BadJobError
 from hepherd.domain.file_list import MAX_LIST_BYTES, parse_file_list
 from hepherd.domain.job import MAX_INPUT_FILES, JobSpec
 from hepherd.domain.lumi_mask import MAX_MASK_BYTES, LumiRange, parse_lumi_mask
-from hepherd.domain.steps import LumiMaskStep
-from hepherd.paths import PathGuard, allow_all, anchor_pattern, check_file, expand, local_path
+from hepherd.domain.steps import LumiMaskStep, ProcessorStep
+from hepherd.paths import (
+    PathGuard,
+    allow_all,
+    anchor_pattern,
+    check_file,
+    check_folder,
+    expand,
+    local_path,
+)
 
 _LIST_PLACE = "input.file_list"
 
@@ -26,7 +34,8 @@ def written_paths(spec: JobSpec) -> dict[str, str]:
     paths = {_file_place(i): pattern for i, pattern in enumerate(spec.input.files or [])}
     if spec.input.file_list is not None:
         paths[_LIST_PLACE] = spec.input.file_list
-    return paths | {_mask_place(index): path for index, path in _mask_paths(spec).items()}
+    masks = {_mask_place(index): path for index, path in _mask_paths(spec).items()}
+    return paths | masks | dict(_runtime_files(spec)) | dict(_step_folders(spec))
 
 
 def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
@@ -39,7 +48,29 @@ def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
         room = MAX_INPUT_FILES - len(files)
         files += expand(pattern, _file_place(index), guard, room, missing_ok)
     masks = {i: _mask(path, _mask_place(i), guard) for i, path in _mask_paths(spec).items()}
+    for place, path in _runtime_files(spec):
+        check_file(local_path(path, place), place, guard)
+    for place, path in _step_folders(spec):
+        check_folder(local_path(path, place), place, guard)
     return JobInputs(files, masks)
+
+
+def _runtime_files(spec: JobSpec) -> Iterator[tuple[str, str]]:
+    """The place and path of each file that the runtime finds in the job itself."""
+    if (pythia8 := spec.input.pythia8) is not None and pythia8.command_file is not None:
+        yield "input.pythia8.command_file", pythia8.command_file
+    for name, intervals in (spec.conditions or {}).items():
+        for index, interval in enumerate(intervals):
+            yield f"conditions.{name}[{index}].file", interval.file
+    for index, step in enumerate(spec.steps):
+        if isinstance(step, ProcessorStep) and not step.is_built_in:
+            yield f"steps[{index}].processor", step.processor
+
+
+def _step_folders(spec: JobSpec) -> Iterator[tuple[str, str]]:
+    for index, step in enumerate(spec.steps):
+        if isinstance(step, ProcessorStep) and step.folder is not None:
+            yield f"steps[{index}].folder", step.folder
 
 
 def _file_place(index: int) -> str:

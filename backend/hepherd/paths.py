@@ -71,8 +71,7 @@ def check_file(
 ) -> None:
     """Refuses an absolute path that is not a regular file's."""
     guard(path, place)
-    if str(path).encode(errors="replace").decode() != str(path):  # reports are JSON, so Unicode
-        raise BadJobError("bad_path", f"the name {str(path)!a} is not UTF-8: rename it.", place)
+    _check_name(path, place)
     try:
         mode = path.stat().st_mode
     except (FileNotFoundError, NotADirectoryError):
@@ -87,6 +86,19 @@ def check_file(
         raise BadJobError("bad_path", problem, place)
     if not stat.S_ISREG(mode):
         raise BadJobError("bad_path", f"'{path}' is not a regular file.", place)
+
+
+def check_folder(path: Path, place: str, guard: PathGuard) -> None:
+    guard(path, place)
+    _check_name(path, place)
+    if not os.path.isdir(path):  # noqa: PTH112 - never raises
+        advice = "" if os.path.lexists(path) else nearest_file(path, guard)
+        raise BadJobError("missing_file", f"there is no folder '{path}'.{advice}", place)
+
+
+def _check_name(path: Path, place: str) -> None:
+    if str(path).encode(errors="replace").decode() != str(path):  # reports are JSON, so Unicode
+        raise BadJobError("bad_path", f"the name {str(path)!a} is not UTF-8: rename it.", place)
 
 
 def nearest_file(path: Path, guard: PathGuard = allow_all) -> str:

@@ -25,3 +25,13 @@ def test_the_roots_found_for_a_job_admit_its_list_and_its_masks(tmp_path):
     roots = roots_needed(job)
     assert roots == [tmp_path / "lists", tmp_path / "store", tmp_path / "masks"]
     assert permitted_inputs(job, roots).lumi_masks == {0: []}
+
+
+def test_the_roots_found_for_a_job_admit_its_code_and_its_payloads(tmp_path):
+    for file in ("gains/a.bin", "code/smear.cpp", "job/calo.gdml"):
+        (tmp_path / file).parent.mkdir()
+        (tmp_path / file).touch()
+    step = {"processor": f"{tmp_path}/code/smear.cpp", "folder": f"{tmp_path}/job"}
+    conditions = {"gains": [{"runs": [1, 1], "file": f"{tmp_path}/gains/a.bin"}]}
+    job = parse_spec(spec(steps=[step], conditions=conditions))
+    assert roots_needed(job) == [tmp_path / "gains", tmp_path / "code", tmp_path / "job"]

@@ -94,3 +94,22 @@ def test_no_node_is_overbooked_and_no_job_waits_beside_room(jobs, machines):
 def test_stated_resources_are_kept_and_defaults_fit(sections, nodes, expected):
     spec = parse_spec({"input": {"events": 1}, "streams": {"all": {}}, **sections})
     assert size_of(spec, nodes) == Size(*expected)
+
+
+@pytest.mark.parametrize(
+    ("workers", "threads", "node_cores", "booked", "started"),
+    [
+        (3, 2, 16, 6, 3),
+        (0, 4, 16, 4, 0),
+        (3, 2, 4, 4, 3),
+        ("auto", 3, 16, 6, 2),
+        ("auto", 2, 5, 4, 2),
+        ("auto", 12, 16, 12, 1),
+        ("auto", 12, 4, 4, 1),
+    ],
+)
+def test_each_thread_is_booked_a_core(workers, threads, node_cores, booked, started):
+    execution = {"workers": workers, "threads": threads}
+    spec = parse_spec({"input": {"events": 1}, "streams": {"all": {}}, "execution": execution})
+    assert size_of(spec, [node(total=(node_cores, 64))]) == Size(booked, booked * GIB)
+    assert spec.execution.workers_on(booked) == started

@@ -160,6 +160,43 @@ def test_the_paths_in_a_list_stay_inside_the_data_roots(api, deployment, on_bad_
         assert "unblinded" not in detail
 
 
+def test_code_and_payloads_stay_inside_the_data_roots(api, deployment):
+    [root] = deployment.data_roots
+    outside = root.with_name("private")
+    outside.mkdir()
+    (outside / "unblinded.py").touch()
+    (root / "link.py").symlink_to(outside / "unblinded.py")
+    (root / "inside.py").touch()
+
+    def jobs(path):
+        pythia8 = {"events": 1, "command_file": str(path)}
+        interval = {"runs": [1, 2], "file": str(path)}
+        built_in = {"processor": "fastjet", "folder": str(path.resolve().parent)}
+        return {
+            "steps[0].processor": spec(steps=[{"processor": str(path)}]),
+            "steps[0].folder": spec(steps=[built_in]),
+            "input.pythia8.command_file": spec(input={"pythia8": pythia8}),
+            "conditions.gains[0].file": spec(conditions={"gains": [interval]}),
+        }
+
+    for path in (outside / "unblindde.py", root / "link.py"):
+        for place, job in jobs(path).items():
+            refusal = problem(post(api, job), 422, "outside_data_roots")
+            assert refusal["place"] == place
+            assert "unblinded" not in refusal["detail"]
+    assert [post(api, job).status_code for job in jobs(root / "inside.py").values()] == [201] * 4
+    problem(post(api, spec(steps=[{"processor": "inside.py"}])), 422, "bad_path")
+
+
+def test_parameters_reach_the_node_with_their_types(api, cluster):
+    parameters = {"z": 1.0, "a": [2**63, None, "1", True], "m": {"k": None}}
+    cluster.join()
+    post(api, spec(steps=[{"processor": "fastjet", "parameters": parameters}]))
+    cluster.place()
+    [assignment] = cluster.send_heartbeat().json()["run"]
+    assert repr(assignment["spec"]["steps"][0]["parameters"]) == repr(parameters)
+
+
 def test_a_bad_mask_is_refused_at_submission(api, deployment):
     mask = deployment.data_roots[0] / "golden.json"
     mask.write_text('{"1": [[5, 2]]}')

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pytest
+
+from hepherd.cli.books import books
 from hepherd.cli.local_views import print_summary
 
 
@@ -18,14 +21,15 @@ def test_the_summary_names_each_skip_and_fill_and_rates_only_this_run(capsys):
         "lumis": {"1": [[1, 3], [5, 5]]},
         "side_objects": {"names": ["Runs"], "cover_more_than_read": True},
         "time": {"wall_seconds": 2},
-        "memory": {"peak_pss_bytes": 0},
+        "memory": {"peak_pss_bytes": 0, "worker_replacements": 3},
+        "threads": 2,
         "workers": [{}],
         "cutflow": [],
         "streams": {},
     }
     print_summary(report, Path("out"))
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert lines[0].startswith("job: 100 events in 2.0 s (50/s)")
+    assert lines[0].startswith("job: 100 events in 2.0 s (50/s) on 1 worker of 2 threads;")
     assert lines[2 : lines.index("", 2)] == [
         "Resumed 900 events from an earlier run",
         *["Skipped event 7 (entry 2 of a.root) in cut: [b]\\x1b"] * 10,
@@ -34,4 +38,18 @@ def test_the_summary_names_each_skip_and_fill_and_rates_only_this_run(capsys):
         "Filled HLT_Mu = false in 2 files",
         "Lumis 4 in 1 run",
         "Side objects Runs; they cover more than was read",
+        "Replaced 3 workers over max_private_memory",
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "shown"),
+    [
+        (1234.567, 12.34, "1,235 ± 12"),
+        (0.0123456, 0.000234, "0.01235 ± 0.00023"),
+        (52.5, 0, "52.5"),
+    ],
+)
+def test_a_cross_section_has_the_digits_that_its_error_allows(value, error, shown):
+    report = {"cross_section": {"value_pb": value, "error_pb": error, "events": 2000}}
+    assert list(books(report)) == [("Cross-section", f"{shown} pb from 2,000 events")]

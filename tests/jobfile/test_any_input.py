@@ -10,7 +10,7 @@ from hepherd.domain.errors import BadJobError
 from hepherd.domain.job_text import parse_job_text
 from hepherd.domain.validation import parse_spec
 
-QUICK = settings(max_examples=300, derandomize=True, database=None, deadline=None)
+QUICK = settings(max_examples=400, derandomize=True, database=None, deadline=None)
 VALID = {
     "version": 1,
     "name": "job",
@@ -23,7 +23,9 @@ VALID = {
         "event_id": ["run"],
         "missing_columns": {"HLT_*": False},
     },
+    "conditions": {"c": [{"runs": [1, 2], "file": "a"}, {"runs": [3, 3], "file": "b"}]},
     "steps": [
+        {"processor": "a.cpp", "parameters": {"p": {"q": [1]}}, "folder": "/"},
         {"filter": "a", "name": "cut"},
         {"lumi_mask": "golden.json"},
         {"define": {"b": "a"}},
@@ -31,7 +33,7 @@ VALID = {
         {"histogram": {"name": "g", "value": "a", "edges": [0, 1]}},
     ],
     "streams": {"all": {"keep": ["a"], "compression": "zstd:1", "max_file_size": "1GB"}},
-    "execution": {"workers": 1, "schedule": "queue", "event_timeout": "1s"},
+    "execution": {"workers": 1, "threads": 2, "schedule": "queue", "event_timeout": "1s"},
     "resources": {"cores": 1, "memory": "1GB"},
 }
 YAML_PIECES = [

@@ -37,6 +37,14 @@ def _filling(value):
     return {"input": {"files": "a", "missing_columns": {"a": value}}}
 
 
+def _intervals(*runs):
+    return {"conditions": {"c": [{"runs": interval, "file": "a"} for interval in runs]}}
+
+
+def _processor(name="a.cpp", **parameters):
+    return {"steps": [{"processor": name, "parameters": parameters}]}
+
+
 def _refusal(sections):
     with pytest.raises(BadJobError) as caught:
         parse_spec(SMALLEST | sections)
@@ -86,6 +94,29 @@ def test_a_document_reads_back_as_the_same_job():
     assert parse_job_text(json.dumps(spec.document()).encode()) == spec
 
 
+def test_a_job_that_an_earlier_version_stored_is_the_same_job():
+    """A checkpoint holds a digest of all but `execution`, so nothing else may gain a key."""
+    stored = {
+        "version": 1,
+        "seed": 1,
+        "input": {"files": ["/a.root"], "first_event": 0},
+        "steps": [{"filter": "a"}, {"lumi_mask": "/m.json"}],
+        "streams": {"all": {"drop": [], "compression": "zstd:5", "side_objects": True}},
+        "execution": {
+            "workers": "auto",
+            "schedule": "queue",
+            "compress_in": "auto",
+            "checkpoint_interval": 30.0,
+            "on_bad_event": "fail",
+            "max_bad_events": 10,
+            "on_bad_file": "fail",
+        },
+        "resources": {},
+    }
+    execution = stored["execution"] | {"threads": 1, "fork_after_events": 1}
+    assert parse_spec(stored).document() == stored | {"execution": execution}
+
+
 def test_a_histogram_alone_is_output_enough():
     assert parse_spec({"input": {"events": 1}, "steps": [_histogram()]}).streams == {}
 
@@ -103,6 +134,7 @@ def test_a_histogram_alone_is_output_enough():
         ),
         ({"steps": [{"filter": "a", "nmae": "b"}]}, "steps[0].nmae", "Did you mean 'name'?"),
         ({"steps": [_histogram(wieght="w")]}, "steps[0].histogram.wieght", "mean 'weight'?"),
+        ({"steps": [{"parameters": {}, "procesor": "a"}]}, "steps[0].procesor", "'processor'?"),
         ({"streams": {"a": {"kep": "x"}}}, "streams.a.kep", "Did you mean 'keep'?"),
         ({"execution": {"zzz": 1}}, "execution.zzz", "workers, threads"),
         ({"steps": [{"filter": "max(a", "b) > 1": None}]}, "steps[0].b) > 1", "in quotes"),
@@ -166,6 +198,28 @@ def test_an_unknown_key_is_refused_with_the_nearest(sections, place, advice):
         ({"execution": {"workers": -1}}, "execution.workers", "auto or a whole number"),
         ({"execution": {"workers": 1025}}, "execution.workers", "0 to 1024"),
         ({"execution": {"schedule": "round-robin"}}, "execution.schedule", "mean 'round_robin'?"),
+        ({"execution": {"threads": 0}}, "execution.threads", "got 0"),
+        ({"execution": {"threads": 257}}, "execution.threads", "256"),
+        ({"execution": {"fork_after_events": -1}}, "execution.fork_after_events", "got -1"),
+        ({"execution": {"max_private_memory": "a"}}, "execution.max_private_memory", "500MB"),
+        ({"input": {"events": 1, "pythia8": {"events": 1}}}, "input", "exactly one of"),
+        ({"input": {"pythia8": {"events": 1}, "tree": "T"}}, "input", "pythia8 reads no file"),
+        ({"input": {"pythia8": {}}}, "input.pythia8.events", "needs a value"),
+        (_processor("FastJet"), "steps[0].processor", "Did you mean 'fastjet'?"),
+        (_processor("smear.h"), "steps[0].processor", ".cpp .cc .cxx .C .so .py"),
+        (_processor("pythia8"), "steps[0].processor", "input.pythia8"),
+        (_processor(a={"b": [1, float("inf")]}), "steps[0].parameters.a.b[1]", "finite"),
+        (_processor(a=2**64), "steps[0].parameters.a", "64 bits"),
+        (_processor(a="\0"), "steps[0].parameters.a", "NUL"),
+        ({"steps": [{"processor": "a.py", "parameters": [1]}]}, "steps[0].parameters", "mapping"),
+        (_intervals(), "conditions.c", "at least 1"),
+        (_intervals(5), "conditions.c[0].runs", "[first, last]"),
+        (_intervals([1, 2], [9, 3]), "conditions.c[1]", "9 comes after 3"),
+        (
+            _intervals([100, 200], [300, 400], [1, 100]),
+            "conditions.c",
+            "run 100 is in both interval 2, [1, 100], and interval 0, [100, 200]",
+        ),
         ({"resources": {"memory": "lots"}}, "resources.memory", "4GiB; got 'lots'"),
     ],
 )

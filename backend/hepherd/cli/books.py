@@ -1,6 +1,7 @@
-"""What a report says was resumed, skipped, filled and carried along, as names and values."""
+"""What a report says besides its cut flow and outputs, as names and values."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ type _Json = dict[str, Any]
 def books(report: _Json) -> Iterator[tuple[str, str]]:
     """Yields nothing for a plain job. A job that failed early may lack any key."""
     events, inputs = report.get("events", {}), report.get("inputs", {})
+    if cross_section := report.get("cross_section"):
+        yield "Cross-section", _cross_section(cross_section)
     if resumed := events.get("resumed"):
         yield "Resumed", f"{counted(resumed, 'event')} from an earlier run"
     yield from _listed("Skipped", events.get("skipped", []), _skipped_event)
@@ -27,6 +30,18 @@ def books(report: _Json) -> Iterator[tuple[str, str]]:
         rest = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
         excess = "; they cover more than was read" if side.get("cover_more_than_read") else ""
         yield "Side objects", f"{', '.join(names[:_MAX_LISTED])}{rest}{excess}"
+    if replaced := report.get("memory", {}).get("worker_replacements"):
+        yield "Replaced", f"{counted(replaced, 'worker')} over max_private_memory"
+
+
+def _cross_section(found: _Json) -> str:
+    """Both numbers end at the error's second digit."""
+    value, error = found["value_pb"], found["error_pb"]
+    events = counted(found["events"], "event")
+    if not error or error < abs(value) * 1e-9:  # all events weigh the same
+        return f"{value:.6g} pb from {events}"
+    decimals = max(1 - math.floor(math.log10(error)), 0)
+    return f"{value:,.{decimals}f} ± {error:,.{decimals}f} pb from {events}"
 
 
 def _listed(

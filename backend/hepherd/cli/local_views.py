@@ -58,9 +58,12 @@ def print_summary(report: dict[str, Any], folder: Path) -> None:
     read = report["events"]["read"]
     seconds = report["time"]["wall_seconds"]
     processed = read - report["events"]["resumed"]
+    workers = counted(len(report["workers"]), "worker")
+    if (threads := report.get("threads", 1)) > 1:
+        workers += f" of {threads} threads"
     print(
         f"{printable(report['name'])}: {counted(processed, 'event')} in {seconds:.1f} s "
-        f"({processed / seconds:,.0f}/s) on {counted(len(report['workers']), 'worker')}; "
+        f"({processed / seconds:,.0f}/s) on {workers}; "
         f"peak memory {format_size(report['memory']['peak_pss_bytes'])}\n"
     )
     if facts := list(books(report)):

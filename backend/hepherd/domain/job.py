@@ -79,6 +79,10 @@ class Execution(Section):
     max_bad_events: Count = 10
     on_bad_file: Literal["fail", "skip"] = "fail"
 
+    def workers_on(self, cores: int) -> int:
+        """`auto` gives each thread a core."""
+        return max(cores // self.threads, 1) if self.workers == "auto" else self.workers
+
 
 class Resources(Section):
     """What the service books for the job. `hepherd run` books nothing."""

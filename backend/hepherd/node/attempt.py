@@ -97,10 +97,7 @@ class Attempt:
 
     def _run(self) -> Finished:
         spec = parse_spec(self.assignment.spec)
-        if spec.execution.workers == "auto":
-            spec = spec.with_execution(
-                workers=max(self.assignment.cores // spec.execution.threads, 1)
-            )
+        spec = spec.with_execution(workers=spec.execution.workers_on(self.assignment.cores))
         inputs = permitted_inputs(spec, [Path(root) for root in self.assignment.data_roots])
         folder = Path(self.assignment.folder)
         folder.parent.mkdir(parents=True, exist_ok=True)

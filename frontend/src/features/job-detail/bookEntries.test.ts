@@ -29,6 +29,22 @@ test("whatever was resumed, skipped or filled is named", () => {
   ]);
 });
 
+test.each([
+  [1234.567, 12.34, "1,235 ± 12"],
+  [0.0123456, 0.000234, "0.01235 ± 0.00023"],
+  [52.5, 0, "52.5"],
+])("a cross-section of %d ± %d pb has the digits that its error allows", (value, error, shown) => {
+  const report = { cross_section: { value_pb: value, error_pb: error, events: 2000 } };
+  expect(bookEntries(report)).toEqual([["Cross-section", `${shown} pb from 2,000 events`]]);
+});
+
+test("workers that were replaced for their memory are counted", () => {
+  expect(bookEntries({ memory: { worker_replacements: 3 } })).toEqual([
+    ["Replaced", "3 workers over max_private_memory"],
+  ]);
+  expect(bookEntries({ memory: { worker_replacements: 0 } })).toEqual([]);
+});
+
 test("a long list is cut short, and says so", () => {
   const skipped = Array.from({ length: 25 }, () => ({ file: "a.root", cause: "gone" }));
   const entries = bookEntries({ inputs: { skipped } });

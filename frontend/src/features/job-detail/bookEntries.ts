@@ -1,4 +1,4 @@
-/** What a report says was resumed, skipped, filled and carried along. */
+/** What a report says besides its cut flow and outputs. */
 
 import { formatCount } from "@/ui/format";
 
@@ -61,16 +61,37 @@ function sideObjects(side: unknown): Entry[] {
   return shown ? [["Side objects", `${shown}${rest}${excess}`]] : [];
 }
 
+/** Both numbers end at the error's second digit. */
+function crossSection(found: unknown): Entry[] {
+  const [value, error] = [field(found, "value_pb"), Number(field(found, "error_pb"))];
+  if (typeof value !== "number") return [];
+  let figure = String(Number(value.toPrecision(6)));
+  if (error > Math.abs(value) * 1e-9) {
+    const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(error)), 0), 100);
+    const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+    figure = `${value.toLocaleString("en", digits)} ± ${error.toLocaleString("en", digits)}`;
+  }
+  const events = counted(Number(field(found, "events")), "event");
+  return [["Cross-section", `${figure} pb from ${events}`]];
+}
+
+function replacements(memory: unknown): Entry[] {
+  const count = Number(field(memory, "worker_replacements"));
+  return count > 0 ? [["Replaced", `${counted(count, "worker")} over max_private_memory`]] : [];
+}
+
 export function bookEntries(report: unknown): Entry[] {
   const [events, inputs] = [field(report, "events"), field(report, "inputs")];
   const resumed = Number(field(events, "resumed"));
   const resumption: Entry = ["Resumed", `${counted(resumed, "event")} from an earlier attempt`];
   return [
+    ...crossSection(field(report, "cross_section")),
     ...(resumed > 0 ? [resumption] : []),
     ...listed("Skipped", field(events, "skipped"), skippedEvent),
     ...listed("Skipped", field(inputs, "skipped"), skippedFile),
     ...listed("Filled", field(inputs, "filled"), fill),
     ...lumis(field(report, "lumis")),
     ...sideObjects(field(report, "side_objects")),
+    ...replacements(field(report, "memory")),
   ];
 }
