@@ -1,11 +1,21 @@
 """Fixtures that every suite shares."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 PROJECT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def processor_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
+    """Each processor is compiled once for all tests, and never into the user's own cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HEPHERD_CACHE", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")

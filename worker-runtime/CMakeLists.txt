@@ -41,7 +41,8 @@ hepherd_layer(process process core rt ${CMAKE_DL_LIBS})
 hepherd_layer(io_empty io/empty core)
 hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)
-hepherd_layer(loading loading core ${CMAKE_DL_LIBS})
+hepherd_layer(loading loading core process ${CMAKE_DL_LIBS})
+include(cmake/processors.cmake)
 hepherd_layer(steps steps core loading ROOT::Core ROOT::ROOTVecOps)
 hepherd_layer(engine engine core process steps)
 
