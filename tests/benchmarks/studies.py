@@ -3,5 +3,9 @@
 from collections.abc import Callable
 
 from benchmarks.case import Row, Setting
+from benchmarks.sharing import changing_conditions, lazy_tables
 
-STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {}
+STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
+    "lazy-tables": lazy_tables,
+    "conditions": changing_conditions,
+}
