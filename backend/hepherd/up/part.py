@@ -17,6 +17,7 @@ _STAND_IN_ID = 1000
 _STOP_SECONDS = 20
 _MAX_LOG_BYTES = 10_000_000
 _FOREIGN_SETTINGS = ("HEPHERD_", "PG", "CELERY_")
+_JOBS_SETTINGS = ("HEPHERD_CACHE",)
 
 _libc = ctypes.CDLL(None)
 
@@ -49,7 +50,11 @@ class Part:
     def start(self) -> None:
         if self.log.exists() and self.log.stat().st_size > _MAX_LOG_BYTES:
             self.log.replace(self.log.with_suffix(".old.log"))
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN_SETTINGS)}
+        inherited = {
+            k: v
+            for k, v in os.environ.items()
+            if k in _JOBS_SETTINGS or not k.startswith(_FOREIGN_SETTINGS)
+        }
         parent = os.getpid()
         try:
             with self.log.open("ab") as log:
