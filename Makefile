@@ -5,7 +5,7 @@
 # The tools run their own jobs in parallel, and several of the steps change one environment.
 .NOTPARALLEL:
 
-JOB ?= examples/toy-dimuon.yaml
+JOB ?= examples/z-to-muons.yaml
 CORES ?= $(shell nproc)
 KILLS ?= 200
 SEED ?= 1
@@ -23,6 +23,12 @@ NPM := $(BIN)/npm --prefix frontend
 STAMPS := .toolchain/.stamps
 NODE_MODULES := frontend/node_modules/.stamp
 
+# Geant4 is optional. Once installed it stays; a goal that needs it installs it before any build.
+BENCHES_GEANT4 := $(if $(findstring --case,$(BENCH_ARGS)),$(findstring geant4,$(BENCH_ARGS)),yes)
+GEANT4_GOALS := $(filter geant4 test-extras $(if $(BENCHES_GEANT4),bench),$(MAKECMDGOALS))
+HAS_GEANT4 := $(wildcard $(STAMPS)/geant4)
+GEANT4 := $(if $(HAS_GEANT4)$(GEANT4_GOALS),$(STAMPS)/geant4)
+
 # The toolchain is used without activation, and another one's settings must not leak into it.
 HOST_PATH := $(PATH)
 export PATH := $(BIN):$(PATH)
@@ -32,22 +38,27 @@ unexport PYTHONPATH PYTHONHOME ROOTSYS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS N
 
 # Folders count as sources, so that deleting a file rebuilds too.
 DASHBOARD_SOURCES := $(shell find frontend/src frontend/index.html frontend/*.ts)
-CXX_SOURCES = $(shell find worker-runtime tests -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
+CXX_SOURCES = $(shell find worker-runtime tests examples -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 API_CLIENT := frontend/src/api/schema.d.ts
 
-.PHONY: help build run test lint format bench soak api-client clean distclean toolchain \
+.PHONY: help build geant4 run test lint format bench soak api-client clean distclean toolchain \
 	build-runtime build-dashboard test-runtime test-sanitized test-python test-frontend \
-	lint-python lint-runtime lint-frontend
+	test-extras lint-python lint-runtime lint-frontend
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
 
 run: build ## Start the service, submit JOB=path (default: an example), print a login link
 	exec build/bin/hepherd up --state state --submit "$$JOB" $(UP_ARGS)
 
 build: build/bin/hepherd build-runtime build-dashboard ## Install the toolchain; build build/bin/hepherd
 
-test: test-runtime test-sanitized test-frontend test-python ## Run all the tests
+geant4: build/bin/hepherd build-runtime ## Add Geant4 (a 2 GB download) and its processor
+
+test: test-runtime test-sanitized test-frontend test-python ## Run all the tests but the extras
+
+test-extras: geant4 $(STAMPS)/python-dev ## Run the tests that need big downloads; takes EXTRAS_ARGS
+	$(PYTHON) -m pytest tests/extras $(EXTRAS_ARGS)
 
 lint: lint-python lint-frontend lint-runtime ## Check formatting, types and layering
 
@@ -77,10 +88,17 @@ distclean: clean ## Remove the toolchain too; state/ stays
 
 toolchain: $(STAMPS)/python-dev $(NODE_MODULES)
 
+INSTALL_TOOLCHAIN := PATH='$(HOST_PATH)' scripts/install-toolchain.sh
+
 $(STAMPS)/conda: environment.yml
 	@mkdir -p $(@D) && pwd -P > $(@D)/location
 	@echo "Installing the toolchain into .toolchain; the first time takes a few minutes."
-	@PATH='$(HOST_PATH)' scripts/install-toolchain.sh $< $(TOOLCHAIN)
+	@$(INSTALL_TOOLCHAIN) $< $(if $(HAS_GEANT4),environment-geant4.yml) $(TOOLCHAIN)
+	@touch $@
+
+$(STAMPS)/geant4: environment-geant4.yml | $(STAMPS)/conda
+	@echo "Adding Geant4 to .toolchain; the first time downloads 2 GB."
+	@$(INSTALL_TOOLCHAIN) environment.yml $< $(TOOLCHAIN)
 	@touch $@
 
 PIP_INSTALL := $(PYTHON) -m pip install --quiet --no-user --disable-pip-version-check \
@@ -105,12 +123,13 @@ build/bin/hepherd: scripts/hepherd.in $(STAMPS)/python
 	@mkdir -p $(@D)
 	@sed 's|@PYTHON@|$(PYTHON)|' $< > $@.new && chmod +x $@.new && mv $@.new $@
 
-build/runtime/build.ninja: worker-runtime/CMakePresets.json $(STAMPS)/conda
+build/runtime/build.ninja: worker-runtime/CMakePresets.json $(STAMPS)/python $(GEANT4)
 	cd worker-runtime && cmake --preset release
 	@touch $@
 
 build-runtime: build/runtime/build.ninja
 	cd worker-runtime && cmake --build --preset release --parallel $(CORES)
+	@cmake --install build/runtime --prefix $(CURDIR)/build > /dev/null
 
 build-dashboard: build/dashboard/index.html
 
@@ -145,7 +164,7 @@ test-frontend: $(NODE_MODULES) ## Run the dashboard's unit tests
 lint-python: $(STAMPS)/python-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(PYTHON) -m mypy backend migrations scripts
+	$(PYTHON) -m mypy backend migrations scripts $(shell find examples -name '*.py')
 	$(BIN)/lint-imports
 
 lint-frontend: build/api/schema.d.ts
@@ -158,7 +177,11 @@ TIDY_FLAGS = --sysroot=$(shell $(BIN)/c++ -print-sysroot) \
 	-resource-dir=$(wildcard $(TOOLCHAIN)/etc/cling/lib/clang/*) \
 	-isystem$(TOOLCHAIN)/include -Wno-unknown-warning-option
 
+TIDY_SOURCES = $(filter-out $(if $(GEANT4),,worker-runtime/plugins/geant4/%), \
+	$(shell find worker-runtime/src worker-runtime/plugins -name '*.cpp'))
+
 lint-runtime: build/runtime/build.ninja
 	@$(BIN)/clang-format --dry-run -Werror --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
-	find worker-runtime/src -name '*.cpp' | xargs -n 1 -P $(CORES) clang-tidy -p build/runtime \
+	$(if $(GEANT4),,@echo "clang-tidy leaves out the geant4 processor: run 'make geant4' first.")
+	@echo $(TIDY_SOURCES) | xargs -n 1 -P $(CORES) clang-tidy -p build/runtime \
 		--quiet --warnings-as-errors='*' $(addprefix --extra-arg=,$(TIDY_FLAGS))

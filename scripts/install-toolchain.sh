@@ -1,11 +1,16 @@
 #!/bin/sh
-# Usage: install-toolchain.sh ENVIRONMENT_FILE PREFIX
-# Installs the file's packages from conda-forge into PREFIX, or updates them there. Needs no root.
+# Usage: install-toolchain.sh ENVIRONMENT_FILE... PREFIX
+# Installs the files' packages from conda-forge into PREFIX, or updates them there. Needs no root.
+# Name every file that PREFIX is to hold: py-rattler removes the packages of any other.
 set -eu
 
 scripts=$(dirname "$0")
-packages=$(sed -n '/^dependencies:/,$ s/^ *- *\([^ #]*\).*/\1/p' "$1")
-prefix=$2
+packages=
+while [ $# -gt 1 ]; do
+    packages="$packages $(sed -n '/^dependencies:/,$ s/^ *- *\([^ #]*\).*/\1/p' "$1")"
+    shift
+done
+prefix=$1
 
 # The last release that runs on Python 3.8 and 3.9, which long-term distributions still ship.
 rattler=py-rattler==0.25.0
