@@ -1,0 +1,66 @@
+"""The objects that `worker-runtime/plugins/python` hands over. Tokens are plain numbers here."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Numbers = NDArray[Any]
+type Offsets = NDArray[np.int64]
+
+# In the order of `hepherd::Type`, whose later members hold no numbers.
+TYPES = (
+    "bool",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "float32",
+    "float64",
+)
+
+
+class NativeSetup(Protocol):
+    def source(self) -> str: ...
+    def columns(self) -> list[tuple[str, int, bool]]:
+        """Each one's name, its type, and whether it is an array."""
+
+    def find_parameter(self, name: str) -> tuple[Any, str] | None:
+        """Its value and its spelling."""
+
+    def missing_parameter(self, name: str, expected: str) -> NoReturn: ...
+    def refuse_parameter(self, name: str, problem: str) -> NoReturn: ...
+    def use_file(self, path: str, parameter: str) -> str: ...
+    def declare_input(self, name: str, kind: int, is_array: bool) -> int: ...
+    def declare_output(self, name: str, kind: int, is_array: bool, counter: str) -> int: ...
+    def declare_conditions(
+        self, name: str, item_bytes: int, decode: Callable[[str], Numbers] | None
+    ) -> int: ...
+    def fills_bins(self, name: str, bins: int, low: float, high: float) -> int: ...
+    def fills_edges(self, name: str, edges: Sequence[float]) -> int: ...
+    def draws(self) -> int: ...
+    def keeps_all(self) -> None: ...
+    def warn(self, text: str) -> None: ...
+
+
+class NativeEvents(Protocol):
+    """All that it returns is a copy, but for `payload`. It takes contiguous, aligned arrays."""
+
+    size: int
+
+    def entries(self) -> NDArray[np.uint64]: ...
+    def read(self, token: int, dtype: np.dtype[Any]) -> tuple[Numbers, Offsets | None]: ...
+    def payload(self, token: int, dtype: np.dtype[Any], owner: object) -> Numbers:
+        """A read-only view, which like every view of it holds a reference to `owner`."""
+
+    def uniform(self, token: int, offsets: Offsets, low: Numbers, high: Numbers) -> Numbers: ...
+    def normal(self, token: int, offsets: Offsets, mean: Numbers, sigma: Numbers) -> Numbers: ...
+    def bits(self, token: int, offsets: Offsets) -> Numbers: ...
+    def fill(self, token: int, values: Numbers, weights: Numbers | None) -> None: ...
+    def keep(self, mask: NDArray[np.bool_]) -> None: ...
+    def write(self, token: int, values: Numbers, offsets: Offsets | None) -> None: ...
