@@ -24,22 +24,29 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-const Words compile_flags = {
-    "-std=c++20", "-O2", "-g1", "-fPIC", "-pthread",
-    // Neither -march=native nor fused multiply-add: nodes would disagree.
-    "-ffp-contract=off",
-    // With -Bsymbolic, these keep a processor's names to itself, yet readable in a stack trace.
-    "-fno-gnu-unique", "-fno-semantic-interposition",
-    // A `process` that returns nothing would keep events by chance.
-    "-Wall", "-Werror=return-type", "-fmax-errors=5", "-fdiagnostics-color=never", "-I",
-    HEPHERD_PUBLIC_HEADERS, "-isystem", HEPHERD_TOOLCHAIN "/include"};
+std::string in_toolchain(const std::string& path) { return HEPHERD_TOOLCHAIN "/" + path; }
 
-const Words link_flags = {"-shared",
-                          "-pthread",
-                          "-Wl,-Bsymbolic,--as-needed,--disable-new-dtags",
-                          "-Wl,-rpath," HEPHERD_TOOLCHAIN "/lib",
-                          "-L" HEPHERD_TOOLCHAIN "/lib",
-                          "-ldl"};
+Words compile_flags() {
+  return {"-std=c++20", "-O2", "-g1", "-fPIC", "-pthread",
+          // Neither -march=native nor fused multiply-add: nodes would disagree.
+          "-ffp-contract=off",
+          // With -Bsymbolic, these keep a processor's names to itself, yet in stack traces.
+          "-fno-gnu-unique", "-fno-semantic-interposition",
+          // A `process` that returns nothing would keep events by chance.
+          "-Wall", "-Werror=return-type", "-fmax-errors=5", "-fdiagnostics-color=never",
+          // The toolchain's headers are known by their paths, which may hold a symbolic link.
+          "-no-canonical-prefixes", "-fno-canonical-system-headers", "-isystem",
+          in_toolchain("include"), "-I", HEPHERD_PUBLIC_HEADERS};
+}
+
+Words link_flags() {
+  return {"-shared",
+          "-pthread",
+          "-Wl,-Bsymbolic,--as-needed,--disable-new-dtags",
+          "-Wl,-rpath," + in_toolchain("lib"),
+          "-L" + in_toolchain("lib"),
+          "-ldl"};
+}
 
 /// The libraries to offer the linker once a header is included; it keeps those that are used.
 struct Package {
@@ -47,23 +54,26 @@ struct Package {
   Words libraries;
 };
 
-const std::array<Package, 4> packages = {{
-    {"RConfigure.h",
-     {"Core", "RIO", "Hist", "Tree", "Matrix", "Physics", "EG", "ROOTVecOps", "MathCore", "vdt"}},
-    {"Math/", {"GenVector", "MathCore", "MathMore", "Smatrix", "Minuit2", "Core"}},
-    {"fastjet/", {"fastjettools", "fastjetplugins", "fastjet", "siscone", "siscone_spherical"}},
-    {"Pythia8/", {"pythia8"}},
-}};
+std::vector<Package> packages() {
+  return {
+      {"RConfigure.h",
+       {"Core", "RIO", "Hist", "Tree", "Matrix", "Physics", "EG", "ROOTVecOps", "MathCore", "vdt"}},
+      {"Math/", {"GenVector", "MathCore", "MathMore", "Smatrix", "Minuit2", "Core"}},
+      {"Minuit2/", {"Minuit2"}},
+      {"fastjet/", {"fastjettools", "fastjetplugins", "fastjet", "siscone", "siscone_spherical"}},
+      {"Pythia8/", {"pythia8"}},
+  };
+}
 
 Words libraries_for(const Words& headers) {
   Words flags;
-  for (const Package& package : packages) {
-    const std::string prefix = HEPHERD_TOOLCHAIN "/include/" + package.header;
+  for (const Package& package : packages()) {
+    const std::string prefix = in_toolchain("include/" + package.header);
     if (std::ranges::none_of(headers, [&](const auto& path) { return path.starts_with(prefix); })) {
       continue;
     }
     for (const std::string& name : package.libraries) {
-      if (fs::exists(HEPHERD_TOOLCHAIN "/lib/lib" + name + ".so")) flags.push_back("-l" + name);
+      if (fs::exists(in_toolchain("lib/lib" + name + ".so"))) flags.push_back("-l" + name);
     }
   }
   return flags;
@@ -97,7 +107,7 @@ std::string run_compiler(const fs::path& source, const fs::path& scratch,
                          std::initializer_list<Words> arguments) {
   Words command = {HEPHERD_COMPILER};
   for (const Words& words : arguments) command.insert(command.end(), words.begin(), words.end());
-  Words environment = {"PATH=" HEPHERD_TOOLCHAIN "/bin", "LC_ALL=C", "TMPDIR=" + scratch.string()};
+  Words environment = {"PATH=" + in_toolchain("bin"), "LC_ALL=C", "TMPDIR=" + scratch.string()};
 
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
@@ -136,9 +146,9 @@ std::string run_compiler(const fs::path& source, const fs::path& scratch,
 }  // namespace
 
 std::string describe_compiler() {
-  nlohmann::json all = {HEPHERD_COMPILER, digest_of_file(HEPHERD_COMPILER), compile_flags,
-                        link_flags};
-  for (const Package& package : packages) all.push_back({package.header, package.libraries});
+  nlohmann::json all = {HEPHERD_COMPILER, digest_of_file(HEPHERD_COMPILER), compile_flags(),
+                        link_flags()};
+  for (const Package& package : packages()) all.push_back({package.header, package.libraries});
   return all.dump();
 }
 
@@ -154,13 +164,13 @@ Compiled compile_source(const fs::path& source, const fs::path& library) {
     const std::string output = run_compiler(source, scratch, arguments);
     if (!output.empty()) compiled.warnings.push_back(output);
   };
-  run({compile_flags,
+  run({compile_flags(),
        {"-fdebug-prefix-map=" + fs::canonical(source.parent_path()).string() + "=.", "-MD", "-MT",
         "object", "-MF", rule, "-o", object, "-c", "-x", "c++", name}});
   for (const std::string& file : prerequisites_of(read_text(rule))) {
     (is_own(file) ? compiled.own_files : compiled.other_headers).push_back(file);
   }
-  run({{"-o", library, object}, link_flags, libraries_for(compiled.other_headers)});
+  run({{"-o", library, object}, link_flags(), libraries_for(compiled.other_headers)});
   fs::remove(object);
   fs::remove(rule);
   return compiled;
