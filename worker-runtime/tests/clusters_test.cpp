@@ -8,10 +8,9 @@ namespace hepherd {
 namespace {
 
 /// Entry e has `id` = e, `n` = e % 5, and `x` = n copies of e.
-class CountingSource final : public Source {
+class CountingSource final : public Reader {
  public:
-  const Columns& columns() const override { return columns_; }
-  Survey require(const std::vector<ColumnId>&) override { return {}; }
+  const Columns& columns() const { return columns_; }
   Bytes read(ColumnId column, Range range, Offsets) override {
     values_.clear();
     for (auto entry = std::uint32_t(range.begin); entry < range.end; ++entry) {
@@ -44,7 +43,7 @@ bool is_kept(std::uint64_t entry) { return entry % 3 != 0 && entry % 200 < 150; 
 std::vector<Values> pack(std::uint64_t seed, ClusterLimits limits) {
   Dice dice(seed);
   CountingSource source;
-  Batch batch(source, source.columns());
+  Batch batch(source, source.columns().size(), source.columns());
   const PieceLayout layout(PieceLayout::fields_of(source.columns()));
   PieceWriter writer(layout, {0, 1, 2});
   Arena arena;

@@ -36,13 +36,15 @@ struct Fixture {
   std::vector<Entries> written;
   Arena arena;
   Leases leases{arena};
+  Arena payload_arena;
+  PayloadLedger payloads{payload_arena, 1};
 };
 
 class Play {
  public:
   Play(Fixture& fixture, std::size_t workers, const Snapshot& start)
       : books(fixture.job, fixture.plan, fixture.leases, workers, start),
-        coordinator(fixture.job, fixture.plan, fixture.leases, books, workers),
+        coordinator(fixture.job, fixture.plan, fixture.leases, books, fixture.payloads, workers),
         fixture_(fixture),
         tasks_(coordinator.seats()) {}
 
@@ -56,7 +58,7 @@ class Play {
   void kill(std::size_t seat) {
     const auto* task = tasks_[seat] ? std::get_if<message::ProcessRange>(&*tasks_[seat]) : nullptr;
     if (task != nullptr) coordinator.grant(seat, {8, 100});
-    coordinator.on_loss(seat, {"SIGKILL", false, 0, task != nullptr ? task->range.begin : 0});
+    coordinator.on_loss(seat, {"SIGKILL", false, 0, task != nullptr ? task->range : Range{}});
     tasks_[seat].reset();
   }
 
@@ -71,7 +73,7 @@ class Play {
     const Range range{task.range.begin, std::min(task.range.end, task.range.begin + 37)};
     if (const auto bad = fixture_.crashing.lower_bound(range.begin);
         bad != fixture_.crashing.end() && *bad < range.end) {
-      return coordinator.on_loss(seat, {"SIGSEGV", true, 0, *bad});
+      return coordinator.on_loss(seat, {"SIGSEGV", true, 0, {*bad, *bad + 1}});
     }
     const auto extents = coordinator.grant(seat, {8, range.size() * entry_bytes()});
     store(at(extents[0]), range.size());

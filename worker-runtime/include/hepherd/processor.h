@@ -46,6 +46,7 @@ constexpr Abi this_abi{1, _GLIBCXX_USE_CXX11_ABI != 0 ? 3 : 2};
 
 }  // namespace hepherd
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 /// Once in a file or library, outside any namespace.
 #define HEPHERD_PROCESSOR(Class)                                                        \
   extern "C" [[gnu::visibility("default")]] void hepherd_abi(hepherd::Abi* abi) {       \
@@ -55,3 +56,4 @@ constexpr Abi this_abi{1, _GLIBCXX_USE_CXX11_ABI != 0 ? 3 : 2};
       hepherd::Setup* setup) {                                                          \
     return new Class(*setup);                                                           \
   }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -46,6 +46,10 @@ class Setup {
   }
   /// A parameter that names a file, as an absolute path. A job does not resume once it has changed.
   std::string file(const std::string& name) { return use_file(parameter<std::string>(name), name); }
+  [[noreturn]] void refuse_parameter(const std::string& name, const std::string& problem) {
+    throw_bad_parameter(name, problem);
+    __builtin_unreachable();
+  }
 
   /// Values are converted to `T`. One that a whole type cannot hold is a bad event.
   template <NumberOrArray T>
@@ -95,8 +99,8 @@ class Setup {
 
   /// Adds a line to the report's warnings.
   virtual void warn(const std::string& text) = 0;
-  [[noreturn]] virtual void refuse_parameter(const std::string& name,
-                                             const std::string& problem) = 0;
+  /// What `refuse_parameter` calls, as compilers do not trust a virtual function not to return.
+  virtual void throw_bad_parameter(const std::string& name, const std::string& problem) = 0;
 
   // For processors that learn their columns and types only as they run.
 

@@ -14,6 +14,7 @@
 #include "engine/supervisor.h"
 #include "io/root/inspect.h"
 #include "process/family.h"
+#include "process/fork_safety.h"
 #include "steps/interpreter.h"
 
 namespace hepherd {
@@ -36,6 +37,7 @@ int run_command(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   keep_command_line(argc, argv);
+  hold_thread_pools_to_one();
   configure_interpreter();
   // ROOT reads settings and libraries from the working folder, and trips on a $ in its name.
   path = std::filesystem::absolute(path.empty() ? "." : path);

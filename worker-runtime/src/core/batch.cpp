@@ -15,11 +15,8 @@ constexpr std::uint64_t max_units = std::numeric_limits<std::int32_t>::max();
 
 }  // namespace
 
-Batch::Batch(Source& source, const Columns& columns)
-    : source_(source),
-      columns_(columns),
-      input_columns_(source.columns().size()),
-      data_(columns.size()) {}
+Batch::Batch(Reader& reader, std::size_t input_columns, const Columns& columns)
+    : reader_(reader), columns_(columns), input_columns_(input_columns), data_(columns.size()) {}
 
 Batch::~Batch() { reset({}); }
 
@@ -62,7 +59,7 @@ Bytes Batch::read(ColumnId id) {
   const auto counter = columns_[id].counter;
   const Offsets expected = counter ? offsets(*counter) : Offsets{};
   const double start = now();
-  const Bytes bytes = source_.read(id, range_, expected);
+  const Bytes bytes = reader_.read(id, range_, expected);
   read_seconds_ += now() - start;
   return bytes;
 }
@@ -139,6 +136,7 @@ std::byte* Batch::make_room(ColumnId id, std::uint32_t row, std::size_t length) 
                     units * column.values_per_unit(), length));
   }
   if (const std::size_t end = (first + units) * column.unit_bytes(); end > buffer.size()) {
+    grown_bytes_ += end - buffer.size();
     buffer.resize(end);  // its counter belongs to a defined array, and has grown since
   }
   return buffer.data() + first * column.unit_bytes();

@@ -31,8 +31,8 @@ class WholeNumbers {
 /// rest are filled by steps, in ascending rows, and hold nothing useful in rows that were cut.
 class Batch {
  public:
-  /// `columns` begins with the source's own. Both must outlive the batch.
-  Batch(Source& source, const Columns& columns);
+  /// The first `input_columns` of `columns` are the reader's. Both must outlive the batch.
+  Batch(Reader& reader, std::size_t input_columns, const Columns& columns);
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
   ~Batch();
@@ -41,6 +41,7 @@ class Batch {
   /// Drops the rows from `rows` on, which no step has seen.
   void truncate(std::uint32_t rows);
   Range range() const { return range_; }
+  const Columns& columns() const { return columns_; }
   const Column& column(ColumnId id) const { return columns_[id]; }
 
   /// Values in the machine's byte order.
@@ -75,7 +76,7 @@ class Batch {
   void prepare(ColumnId id);
   void sum_counts(ColumnId counter);
 
-  Source& source_;
+  Reader& reader_;
   const Columns& columns_;
   std::size_t input_columns_;
   std::vector<Data> data_;

@@ -25,4 +25,19 @@ void throw_system_error(const std::string& action) {
   }
 }
 
+std::string current_exception_text() {
+  try {
+    if (const auto thrown = std::current_exception()) std::rethrow_exception(thrown);
+    return "std::terminate was called";
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (const char* text) {
+    return text;
+  } catch (const std::string& text) {
+    return text;
+  } catch (...) {
+    return "of an unknown type";
+  }
+}
+
 }  // namespace hepherd

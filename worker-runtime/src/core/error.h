@@ -27,4 +27,7 @@ class Refusal : public Error {
 /// Throws for a failed system call, with a code chosen by `errno`: "cannot <action>: <reason>".
 [[noreturn]] void throw_system_error(const std::string& action);
 
+/// The text of the exception that is being handled.
+std::string current_exception_text();
+
 }  // namespace hepherd

@@ -44,14 +44,18 @@ void File::read(std::uint64_t position, std::span<std::byte> into) const {
   }
 }
 
-void File::write(std::uint64_t position, Bytes bytes) const {
-  while (!bytes.empty()) {
-    const auto done = TEMP_FAILURE_RETRY(
-        ::pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(position)));
-    if (done < 0) throw_system_error("write '" + path_ + "'");
-    position += static_cast<std::size_t>(done);
-    bytes = bytes.subspan(static_cast<std::size_t>(done));
+void File::read_in_blocks(std::uint64_t begin, std::uint64_t end,
+                          const std::function<void(Bytes)>& take) const {
+  Buffer buffer;
+  for (; begin < end; begin += buffer.size()) {
+    buffer.resize(std::min<std::uint64_t>(end - begin, 1 << 20));
+    read(begin, {buffer.data(), buffer.size()});
+    take(buffer.bytes());
   }
+}
+
+void File::write(std::uint64_t position, Bytes bytes) const {
+  if (!write_all(descriptor(), position, bytes)) throw_system_error("write '" + path_ + "'");
 }
 
 void File::truncate(std::uint64_t size) const {
@@ -62,6 +66,17 @@ void File::truncate(std::uint64_t size) const {
 
 void File::sync() const {
   if (::fsync(descriptor()) != 0) throw_system_error("write '" + path_ + "'");
+}
+
+bool write_all(int descriptor, std::uint64_t position, Bytes bytes) {
+  while (!bytes.empty()) {
+    const auto done = TEMP_FAILURE_RETRY(
+        ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(position)));
+    if (done < 0) return false;
+    position += static_cast<std::size_t>(done);
+    bytes = bytes.subspan(static_cast<std::size_t>(done));
+  }
+  return true;
 }
 
 std::string read_text(const std::string& path) {

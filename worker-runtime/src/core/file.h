@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,9 @@ class File {
   /// False if the file ends first.
   [[nodiscard]] bool try_read(std::uint64_t position, std::span<std::byte> into) const;
   void read(std::uint64_t position, std::span<std::byte> into) const;
+  /// Shows `take` the bytes from `begin` to `end`, a little at a time.
+  void read_in_blocks(std::uint64_t begin, std::uint64_t end,
+                      const std::function<void(Bytes)>& take) const;
   void write(std::uint64_t position, Bytes bytes) const;
   void truncate(std::uint64_t size) const;
   void sync() const;
@@ -48,6 +52,9 @@ class File {
   std::string path_;
   Descriptor descriptor_;
 };
+
+/// False if it fails, with `errno` set.
+[[nodiscard]] bool write_all(int descriptor, std::uint64_t position, Bytes bytes);
 
 std::string read_text(const std::string& path);
 

@@ -1,6 +1,8 @@
 #include "core/job.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <format>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +12,7 @@
 namespace hepherd {
 namespace {
 
+namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr int protocol_version = 1;
@@ -41,8 +44,48 @@ MaskStep parse_mask(const Json& spans) {
   return step;
 }
 
-Step parse_step(const Json& json) {
+Parameter parse_parameter(const Json& json) {
+  using enum Parameter::Kind;
+  if (json.is_null()) return {};
+  if (json.is_string()) return {.kind = text, .text = json};
+  if (json.is_boolean()) return {truth, json.get<bool>() ? 1.0L : 0.0L, json.dump()};
+  if (json.is_number()) {
+    return {json.is_number_float() ? real : whole, json.get<long double>(), json.dump()};
+  }
+  Parameter many{json.is_object() ? mapping : list};
+  for (const auto& [key, item] : json.items()) {
+    if (json.is_object()) many.keys.push_back(key);
+    many.items.push_back(parse_parameter(item));
+  }
+  return many;
+}
+
+ProcessorStep parse_processor(const Json& json, const std::string& place) {
+  const fs::path processor = json.at("processor").get<std::string>();
+  return {.processor = processor,
+          .parameters = parse_parameter(json.value("parameters", Json::object())),
+          .folder = json.value("folder", (fs::path("/") / processor).parent_path().string()),
+          .place = std::format("{}.processor ({})", place, processor.filename().string()),
+          .parameters_place = place + ".parameters"};
+}
+
+ProcessorStep parse_pythia(Json json) {
+  json.erase("events");
+  return {"pythia8", parse_parameter(json), "/", "input.pythia8", "input.pythia8"};
+}
+
+Conditions parse_conditions(const std::string& name, const Json& json) {
+  Conditions conditions{name, {}};
+  for (const Json& each : json) {
+    conditions.intervals.push_back({each.at("runs").at(0), each.at("runs").at(1), each.at("file")});
+  }
+  std::ranges::sort(conditions.intervals, {}, &Interval::first_run);
+  return conditions;
+}
+
+Step parse_step(const Json& json, const std::string& place) {
   const auto name = optional<std::string>(json, "name");
+  if (json.contains("processor")) return {name, parse_processor(json, place)};
   if (json.contains("lumi_mask")) return {name, parse_mask(json.at("lumi_mask"))};
   if (json.contains("filter")) return {name, FilterStep{json.at("filter")}};
   if (json.contains("histogram")) return {name, parse_histogram(json.at("histogram"))};
@@ -82,10 +125,15 @@ Input parse_input(const Json& json, const Json& request) {
               .place = json.contains("file_list") ? "input.file_list" : "input.files",
               .tree = optional<std::string>(json, "tree"),
               .events = optional<std::uint64_t>(json, "events"),
+              .generator = std::nullopt,
               .max_events = optional<std::uint64_t>(json, "max_events"),
               .first_event = json.value("first_event", std::uint64_t{0}),
               .event_id = json.value("event_id", std::vector<std::string>{}),
               .missing_columns = {}};
+  if (json.contains("pythia8")) {
+    input.events = json.at("pythia8").at("events");
+    input.generator = parse_pythia(json.at("pythia8"));
+  }
   const Json missing = json.value("missing_columns", Json::object());
   for (const auto& [pattern, value] : missing.items()) {
     input.missing_columns.push_back(parse_missing_column(pattern, value));
@@ -96,6 +144,9 @@ Input parse_input(const Json& json, const Json& request) {
 Execution parse_execution(const Json& json) {
   Execution execution;
   if (json.at("workers").is_number()) execution.workers = json.at("workers");
+  execution.threads = json.at("threads");
+  execution.fork_after_events = json.at("fork_after_events");
+  execution.max_private_bytes = optional<std::uint64_t>(json, "max_private_memory");
   execution.round_robin = json.at("schedule") == "round_robin";
   execution.compress_in_writer = json.at("compress_in") == "writer";
   execution.event_timeout_seconds = optional<double>(json, "event_timeout");
@@ -110,7 +161,19 @@ Execution parse_execution(const Json& json) {
 std::map<std::string, std::uint64_t> fingerprints_of(Json job) {
   job.at("input").erase("files");
   job.at("input").erase("file_list");
+  if (job.at("input").contains("pythia8")) job.at("input").at("pythia8").erase("command_file");
+  for (Json& step : job.at("steps")) {
+    if (!step.contains("processor")) continue;
+    step.erase("folder");
+    step.at("processor") = fs::path(step.at("processor").get<std::string>()).filename().string();
+  }
   std::map<std::string, std::uint64_t> hashes;
+  if (job.contains("conditions") && !job.at("conditions").empty()) {
+    for (Json& intervals : job.at("conditions")) {
+      for (Json& interval : intervals) interval.erase("file");
+    }
+    hashes["conditions"] = fold(0, job.at("conditions").dump());
+  }
   for (const char* section : {"seed", "input", "steps", "streams"}) {
     hashes[section] = fold(0, job.at(section).dump());
   }
@@ -128,14 +191,14 @@ Range Input::window(std::uint64_t available) const {
   return {std::min(wanted().begin, available), std::min(wanted().end, available)};
 }
 
-std::vector<Histogram> Job::histograms() const {
-  std::vector<Histogram> all;
-  for (const Step& step : steps) {
-    if (const auto* filling = std::get_if<HistogramStep>(&step.action)) {
-      all.push_back(filling->histogram);
-    }
-  }
-  return all;
+std::string ProcessorStep::default_name() const { return fs::path(processor).stem(); }
+
+bool Job::may_have_histograms() const {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    const auto* processing = std::get_if<ProcessorStep>(&step.action);
+    return processing != nullptr ? !processing->is_built_in()
+                                 : std::holds_alternative<HistogramStep>(step.action);
+  });
 }
 
 Job parse_request(const std::string& text) {
@@ -154,7 +217,13 @@ Job parse_request(const std::string& text) {
   job.name = json.value("name", "");
   job.seed = json.at("seed");
   job.input = parse_input(json.at("input"), request);
-  for (const Json& step : json.at("steps")) job.steps.push_back(parse_step(step));
+  const Json conditions = json.value("conditions", Json::object());
+  for (const auto& [name, intervals] : conditions.items()) {
+    job.conditions.push_back(parse_conditions(name, intervals));
+  }
+  for (const Json& step : json.at("steps")) {
+    job.steps.push_back(parse_step(step, std::format("steps[{}]", job.steps.size())));
+  }
   for (const auto& [name, stream] : json.at("streams").items()) {
     job.streams.push_back(parse_stream(name, stream));
   }

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/conditions.h"
 #include "core/histogram.h"
 #include "core/lumi_set.h"
 #include "core/range.h"
@@ -35,9 +36,24 @@ struct MaskStep {
   LumiSet mask;
 };
 
+struct ProcessorStep {
+  /// A built-in's name, or an absolute path.
+  std::string processor;
+  Parameter parameters;
+  /// Where its relative paths start.
+  std::string folder;
+  /// What messages call it, and its parameters.
+  std::string place;
+  std::string parameters_place;
+
+  bool is_built_in() const { return !processor.starts_with('/'); }
+  /// Without folder or extension, so that moving or prebuilding it changes no random number.
+  std::string default_name() const;
+};
+
 struct Step {
   std::optional<std::string> name;
-  std::variant<FilterStep, DefineStep, HistogramStep, MaskStep> action;
+  std::variant<FilterStep, DefineStep, HistogramStep, MaskStep, ProcessorStep> action;
 };
 
 enum class Codec { none, zlib, lzma, lz4, zstd };
@@ -71,6 +87,8 @@ struct Input {
   std::string place;
   std::optional<std::string> tree;
   std::optional<std::uint64_t> events;
+  /// What fills those events, before the first step.
+  std::optional<ProcessorStep> generator;
   std::optional<std::uint64_t> max_events;
   std::uint64_t first_event = 0;
   std::vector<std::string> event_id;
@@ -84,6 +102,9 @@ struct Input {
 struct Execution {
   /// Empty for `auto`.
   std::optional<std::size_t> workers;
+  std::size_t threads = 1;
+  std::uint64_t fork_after_events = 0;
+  std::optional<std::uint64_t> max_private_bytes;
   bool round_robin = false;
   bool compress_in_writer = false;
   std::optional<double> event_timeout_seconds;
@@ -98,6 +119,7 @@ struct Job {
   std::string name;
   std::uint64_t seed = 1;
   Input input;
+  std::vector<Conditions> conditions;
   std::vector<Step> steps;
   std::vector<Stream> streams;
   Execution execution;
@@ -106,7 +128,8 @@ struct Job {
   /// A hash of each of its sections that results depend on. Where files lie is left out.
   std::map<std::string, std::uint64_t> fingerprints;
 
-  std::vector<Histogram> histograms() const;
+  /// Only a processor itself knows whether it has one.
+  bool may_have_histograms() const;
 };
 
 Job parse_request(const std::string& text);

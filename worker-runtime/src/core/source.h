@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,16 @@ class UnreadableEntries : public Error {
 /// For each entry of a range and then for its end, how many units of an array come before.
 using Offsets = std::span<const std::uint32_t>;
 
+/// One thread's way into an input.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// The column's bytes for a range, in its `byte_order`; they last until the next call.
+  /// For a counted array, `offsets` come from its counter, and the bytes are checked against them.
+  virtual Bytes read(ColumnId column, Range range, Offsets offsets) = 0;
+};
+
 /// An input. It is opened in the template and read in workers.
 class Source {
  public:
@@ -34,10 +45,8 @@ class Source {
   virtual bool is_everywhere(ColumnId /*column*/) const { return true; }
   /// Says which columns the job uses. Refuses the job unless every segment can give them.
   virtual Survey require(const std::vector<ColumnId>& used) = 0;
-
-  /// The column's bytes for a range, in its `byte_order`; they last until the next call.
-  /// For a counted array, `offsets` come from its counter, and the bytes are checked against them.
-  virtual Bytes read(ColumnId column, Range range, Offsets offsets) = 0;
+  /// After `require`. The source must outlive it.
+  virtual std::unique_ptr<Reader> make_reader() = 0;
 };
 
 }  // namespace hepherd

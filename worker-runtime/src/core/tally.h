@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/buffer.h"
@@ -16,23 +17,32 @@ struct Tally {
   std::vector<std::uint64_t> passed;
   /// The contents of all histograms, one after the other.
   std::vector<double> sums;
+  /// The sums of a `CrossSection`, if a step gives one.
+  std::vector<double> cross_section;
 
   void clear() {
     std::ranges::fill(passed, 0);
     std::ranges::fill(sums, 0);
+    std::ranges::fill(cross_section, 0);
   }
 
-  std::size_t stored_bytes() const { return (passed.size() + sums.size()) * 8; }
+  std::size_t stored_bytes() const {
+    return (passed.size() + sums.size() + cross_section.size()) * 8;
+  }
 
   void store_to(std::byte* to) const {
     to = std::ranges::copy(std::as_bytes(std::span(passed)), to).out;
-    std::ranges::copy(std::as_bytes(std::span(sums)), to);
+    to = std::ranges::copy(std::as_bytes(std::span(sums)), to).out;
+    std::ranges::copy(std::as_bytes(std::span(cross_section)), to);
   }
 
   void add_stored(const std::byte* from) {
-    for (std::size_t i = 0; i < passed.size(); ++i) passed[i] += load<std::uint64_t>(from + 8 * i);
-    from += 8 * passed.size();
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += load<double>(from + 8 * i);
+    const auto add = [&]<class T>(std::vector<T>& totals) {
+      for (T& total : totals) total += load<T>(std::exchange(from, from + sizeof(T)));
+    };
+    add(passed);
+    add(sums);
+    add(cross_section);
   }
 };
 

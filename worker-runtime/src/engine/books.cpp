@@ -2,12 +2,15 @@
 
 #include <format>
 
+#include "core/cross_section.h"
+
 namespace hepherd {
 
 Snapshot Snapshot::at_start(const Plan& plan) {
   Snapshot start{.next_entry = plan.input.entries.begin};
   start.tally.passed.resize(plan.filter_names.size());
   start.tally.sums.resize(plan.histogram_sums);
+  start.tally.cross_section.resize(plan.has_cross_section ? CrossSection::sums : 0UL);
   start.streams.resize(plan.streams.size());
   return start;
 }

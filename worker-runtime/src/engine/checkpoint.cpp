@@ -10,6 +10,7 @@
 
 #include "core/checksum.h"
 #include "core/file.h"
+#include "core/names.h"
 #include "core/philox.h"
 #include "engine/stored_forms.h"
 
@@ -19,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int checkpoint_version = 1;
+constexpr const char* used_files_section = "used_files";
 
 struct SavedSlice {
   Checkpoint::SavedPiece piece;
@@ -60,7 +62,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, entries, step, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint::SavedPiece, tail, position, size, adler32)
 
 Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& paths, Leases& leases)
-    : job_(job), plan_(plan), paths_(paths), leases_(leases) {
+    : job_(job), plan_(plan), paths_(paths), leases_(leases), sections_(job.fingerprints) {
+  for (const UsedFile& file : plan.used_files) {
+    sections_[used_files_section] = fold(sections_[used_files_section], file.identity);
+  }
   for (const Segment& segment : plan.input.segments) {
     inputs_.push_back(fold(segment.entries.size(), segment.identity));
   }
@@ -68,7 +73,7 @@ Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& path
 
 std::string Checkpoint::fingerprint() const {
   std::uint64_t hash = 0;
-  for (const auto& [section, value] : job_.fingerprints) hash = fold(hash, value);
+  for (const auto& [section, value] : sections_) hash = fold(hash, value);
   for (const std::uint64_t input : inputs_) hash = fold(hash, input);
   return std::format("{:016x}", hash);
 }
@@ -79,7 +84,7 @@ void Checkpoint::save(const Snapshot& snapshot) {
 
   std::vector<std::uint8_t> tally(snapshot.tally.stored_bytes());
   snapshot.tally.store_to(reinterpret_cast<std::byte*>(tally.data()));
-  Manifest manifest{job_.fingerprints,
+  Manifest manifest{sections_,
                     inputs_,
                     snapshot.next_entry,
                     nlohmann::json::binary(std::move(tally)),
@@ -227,11 +232,22 @@ void Checkpoint::check_same(const std::map<std::string, std::uint64_t>& job,
       "since the checkpoint in '{}' was made. Undo that to resume, or start again with "
       "--overwrite.",
       paths_.folder);
-  for (const auto& [section, hash] : job) {
-    if (job_.fingerprints.at(section) != hash) {
-      const char* what = section == "steps" ? "these, or a mask that they name, have" : "this has";
-      throw Refusal("job_changed", section, std::format("{} changed {}", what, advice));
-    }
+  const auto differs = [&](const std::string& section) {
+    return job.contains(section) != sections_.contains(section) ||
+           (job.contains(section) && job.at(section) != sections_.at(section));
+  };
+  for (const std::string section : {"input", "seed", "steps", "streams", "conditions"}) {
+    if (!differs(section)) continue;
+    const char* what = section == "steps" ? "these, or a mask that they name, have" : "this has";
+    throw Refusal("job_changed", section, std::format("{} changed {}", what, advice));
+  }
+  if (differs(used_files_section)) {
+    std::vector<std::string> paths;
+    paths.reserve(plan_.used_files.size());
+    for (const UsedFile& file : plan_.used_files) paths.push_back(file.path);
+    throw Refusal("job_changed", "steps",
+                  std::format("a processor's code, file or payload ({}) has changed {}",
+                              list_names(paths), advice));
   }
   const auto [theirs, ours] = std::ranges::mismatch(inputs, inputs_);
   if (theirs == inputs.end() && ours == inputs_.end()) return;

@@ -56,6 +56,8 @@ class Checkpoint {
   const Plan& plan_;
   const OutputPaths& paths_;
   Leases& leases_;
+  /// A hash of each of the job's sections, and of the files that its processors use.
+  std::map<std::string, std::uint64_t> sections_;
   /// A hash of each input file's identity.
   std::vector<std::uint64_t> inputs_;
   SavedPieces saved_;

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::uint64_t backlog_budget = std::uint64_t{64} << 20;
 constexpr std::uint64_t budget_per_worker = std::uint64_t{16} << 20;
+/// A group of events that failed is tried again in this many parts.
+constexpr std::uint64_t narrowing = 32;
+constexpr int most_cleared_groups = 10;
 
 /// Trying again must end somewhere. A crash of our own is unlikely to pass; kills may.
 void check_losses(int losses, const Loss& loss, const std::string& what) {
@@ -23,16 +26,35 @@ void check_losses(int losses, const Loss& loss, const std::string& what) {
 }  // namespace
 
 Coordinator::Coordinator(const Job& job, const Plan& plan, Leases& leases, Books& books,
-                         std::size_t workers)
+                         PayloadLedger& payloads, std::size_t workers)
     : job_(job),
       plan_(plan),
       leases_(leases),
       books_(books),
-      workers_(workers),
-      ledger_({books.next_entry(), plan.input.entries.end},
-              job.execution.round_robin ? workers : 0),
-      sizer_(plan, workers),
-      seats_(workers + plan.streams.size()) {}
+      payloads_(payloads),
+      workers_(workers * job.execution.threads),
+      ledger_(open_entries(), job.execution.round_robin ? workers_ : 0),
+      sizer_(plan, workers_),
+      seats_(workers_ + plan.streams.size()) {}
+
+std::span<const Coordinator::Seat> Coordinator::threads_of(std::size_t worker) const {
+  return std::span(seats_).subspan(worker * job_.execution.threads, job_.execution.threads);
+}
+
+std::uint64_t Coordinator::events_of(std::size_t worker) const {
+  std::uint64_t events = 0;
+  for (const Seat& seat : threads_of(worker)) events += seat.events;
+  return events;
+}
+
+bool Coordinator::is_held_back(std::size_t seat) const {
+  const bool has_suspect = seats_[seat].suspect.has_value();
+  return std::ranges::any_of(threads_of(seat / job_.execution.threads), [&](const Seat& other) {
+    if (has_suspect) return !std::holds_alternative<std::monostate>(other.task);
+    const auto* processing = std::get_if<Processing>(&other.task);
+    return other.suspect || (processing != nullptr && processing->claim.is_suspect());
+  });
+}
 
 bool Coordinator::busy(std::size_t seat) const {
   return !std::holds_alternative<std::monostate>(seats_[seat].task);
@@ -56,9 +78,10 @@ std::optional<Message> Coordinator::assign(std::size_t seat) {
     }
     return job_.execution.compress_in_writer ? assign_seal(seats_[seat], stream) : std::nullopt;
   }
+  if (is_held_back(seat)) return std::nullopt;
   if (const auto suspect = std::exchange(seats_[seat].suspect, std::nullopt)) {
     seats_[seat].task = Processing{*suspect};
-    return message::ProcessRange{suspect->range};
+    return message::ProcessRange{suspect->range, suspect->most_at_once};
   }
   // Sealing comes first, as it frees memory.
   for (std::size_t i = 0; i < plan_.streams.size() && !job_.execution.compress_in_writer; ++i) {
@@ -122,6 +145,35 @@ std::vector<Extent> Coordinator::grant(std::size_t seat, const std::vector<std::
   return extents;
 }
 
+std::optional<Message> Coordinator::on_question(std::size_t seat, const Message& question) {
+  if (const auto* wish = std::get_if<message::WantPayload>(&question)) {
+    payloads_.want(seat, *wish);
+    return std::nullopt;
+  }
+  if (const auto* wish = std::get_if<message::AllocatePayload>(&question)) {
+    return message::Granted{{payloads_.make_room(seat, wish->size)}};
+  }
+  if (std::holds_alternative<message::PayloadLoaded>(question)) return payloads_.loaded(seat);
+  return message::Granted{grant(seat, std::get<message::Allocate>(question).sizes)};
+}
+
+std::optional<Message> Coordinator::answer(std::size_t seat) {
+  using enum PayloadLedger::Urgency;
+  if (!waits(seat)) return std::nullopt;
+  bool others_go_on = false;
+  bool is_oldest = false;
+  for (std::size_t other = 0; other < workers_; ++other) {
+    const auto* processing = std::get_if<Processing>(&seats_[other].task);
+    if (processing == nullptr) continue;
+    others_go_on |= !waits(other);
+    is_oldest |= other == seat && processing->claim.range.begin == books_.next_entry();
+  }
+  return payloads_.answer(seat, books_.next_entry(),
+                          !others_go_on ? stuck
+                          : is_oldest   ? oldest
+                                        : none);
+}
+
 void Coordinator::on_reply(std::size_t seat, const Message& reply) {
   const auto task = std::exchange(seats_[seat].task, {});
   const auto leases = std::exchange(seats_[seat].leases, {});
@@ -141,6 +193,7 @@ void Coordinator::on_reply(std::size_t seat, const Message& reply) {
     } else {
       range_done(seat, claim, std::get<message::RangeDone>(reply), leases);
     }
+    payloads_.release(seat, books_.next_entry());
   } else if (const auto* sealing = std::get_if<Sealing>(&task)) {
     books_.streams()[sealing->stream].sealed(sealing->ticket, leases.at(0));
   } else if (std::holds_alternative<SavingHistograms>(task)) {
@@ -155,7 +208,14 @@ void Coordinator::on_reply(std::size_t seat, const Message& reply) {
 void Coordinator::range_done(std::size_t worker, const Claim& claim, const message::RangeDone& done,
                              const std::vector<Lease>& leases) {
   const Range range{claim.range.begin, done.end};
-  give_back_around(worker, claim, range);
+  if (claim.most_at_once == 0) {
+    give_back_around(worker, claim, range);
+  } else if (range.end < claim.range.end) {
+    seats_[worker].suspect = {.range = {range.end, claim.range.end},
+                              .most_at_once = claim.most_at_once};
+  } else if (++cleared_groups_ == most_cleared_groups) {
+    throw Error("fails_only_in_groups", group_failure_);
+  }
   RangeResult result{.tally = leases.at(0), .lumis = done.lumis};
   std::uint64_t bytes = 0;
   for (std::size_t stream = 0; stream < done.kept.size(); ++stream) {
@@ -164,7 +224,10 @@ void Coordinator::range_done(std::size_t worker, const Claim& claim, const messa
     result.pieces.push_back({piece, {leases_.view(piece).data(), entries, 0, entries}});
     bytes += piece->size;
   }
-  if (!claim.alone) sizer_.observe(range.size(), done.step_seconds, done.io_seconds, bytes);
+  if (!claim.is_suspect()) {
+    sizer_.observe(range.size(), done.step_seconds, done.io_seconds, bytes);
+    sizer_.stretch_to(done.wanted_seconds);
+  }
   seats_[worker].events += range.size();
   books_.enter(range, std::move(result));
 }
@@ -172,6 +235,7 @@ void Coordinator::range_done(std::size_t worker, const Claim& claim, const messa
 void Coordinator::on_loss(std::size_t seat, const Loss& loss) {
   const auto task = std::exchange(seats_[seat].task, {});
   seats_[seat].leases.clear();
+  payloads_.release(seat, books_.next_entry());
   if (const auto* processing = std::get_if<Processing>(&task)) {
     promised_bytes_ -= processing->expected_bytes;
     return range_lost(seat, processing->claim, loss);
@@ -180,27 +244,41 @@ void Coordinator::on_loss(std::size_t seat, const Loss& loss) {
     books_.streams()[sealing->stream].seal_lost(sealing->ticket);
   }
   if (std::holds_alternative<SavingHistograms>(task)) histograms_given_out_ = false;
-  if (std::holds_alternative<std::monostate>(task)) return;
+  if (std::holds_alternative<std::monostate>(task) || loss.bystander) return;
   check_losses(++seats_[seat].losses, loss, "writing the output");
 }
 
 void Coordinator::range_lost(std::size_t worker, Claim claim, const Loss& loss) {
-  if (loss.own_fault && loss.step && claim.range.contains(loss.entry)) {
-    const Range event{loss.entry, loss.entry + 1};
-    give_back_around(worker, claim, event);
-    if (claim.alone) {
-      books_.enter(event, {.fault = Fault{event, plan_.step_places.at(*loss.step), loss.cause}});
-    } else {
-      seats_[worker].suspect = {.range = event, .alone = true};
-    }
-    return;
+  if (loss.own_fault && loss.step && claim.range.contains(loss.entries.begin)) {
+    return suspect(worker, claim, loss, plan_.step_places.at(*loss.step));
   }
-  check_losses(++claim.losses, loss,
-               std::format("processing entries {} to {}", claim.range.begin, claim.range.end - 1));
-  if (claim.alone) {
+  if (!loss.bystander) {
+    check_losses(
+        ++claim.losses, loss,
+        std::format("processing entries {} to {}", claim.range.begin, claim.range.end - 1));
+  }
+  if (claim.is_suspect()) {
     seats_[worker].suspect = claim;
   } else {
     ledger_.give_back(worker, claim);
+  }
+}
+
+void Coordinator::suspect(std::size_t worker, const Claim& claim, const Loss& loss,
+                          const std::string& step) {
+  const Range events{loss.entries.begin, std::min(loss.entries.end, claim.range.end)};
+  give_back_around(worker, claim, events);
+  if (claim.alone) {
+    books_.enter(events, {.fault = Fault{events, step, loss.cause}});
+  } else if (events.size() == 1) {
+    seats_[worker].suspect = {.range = events, .alone = true};
+  } else {
+    const auto at_once = static_cast<std::uint32_t>(std::max(events.size() / narrowing, 1UL));
+    seats_[worker].suspect = {.range = events, .most_at_once = at_once};
+    group_failure_ = std::format(
+        "{} keeps failing on several events together, but on none of them alone; an event's "
+        "results must not depend on the others. On entries {} to {}: {}.",
+        step, events.begin, events.end - 1, loss.cause);
   }
 }
 

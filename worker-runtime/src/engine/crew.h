@@ -7,10 +7,16 @@
 #include <vector>
 
 #include "engine/coordinator.h"
-#include "engine/executor.h"
+#include "engine/setting.h"
 #include "process/stop_requests.h"
 
 namespace hepherd {
+
+struct WarmUpRecord {
+  message::Warm result;
+  /// What ended the template, if the job went on without a warm-up.
+  std::string failure;
+};
 
 /// The processes that do a job's tasks.
 class Crew {
@@ -21,6 +27,7 @@ class Crew {
     /// Of those who had the seat before.
     double earlier_cpu_seconds = 0;
     int restarts = 0;
+    int memory_replacements = 0;
   };
 
   virtual ~Crew() = default;
@@ -32,6 +39,7 @@ class Crew {
   virtual void advance(Coordinator& coordinator, double seconds) = 0;
   /// Every process but the supervisor, unless it does the work itself. The workers come first.
   virtual std::vector<Member> members() const = 0;
+  virtual std::optional<WarmUpRecord> warm_up() const = 0;
   /// Ends every process.
   virtual void dismiss() = 0;
 };
@@ -39,7 +47,7 @@ class Crew {
 /// A template, and workers and writers forked from it.
 std::unique_ptr<Crew> make_forked_crew(const Setting& setting, std::size_t workers,
                                        StopRequests& stop);
-/// `workers: 0`: a thread of the supervisor does every task, so any crash ends the job. A thread
+/// `workers: 0`: threads of the supervisor do every task, so any crash ends the job. A thread
 /// that is deep in an event cannot be stopped; it keeps `setting` until the process ends.
 std::unique_ptr<Crew> make_serial_crew(std::shared_ptr<const Setting> setting, StopRequests& stop);
 

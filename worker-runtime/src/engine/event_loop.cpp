@@ -37,7 +37,7 @@ void EventLoop::run() {
 }
 
 void EventLoop::sample() {
-  parts_.monitor.measure(parts_.crew, parts_.coordinator, parts_.setting.arena);
+  parts_.monitor.measure(parts_.crew, parts_.coordinator, parts_.setting);
   parts_.telemetry.sample(now() - start_time_, parts_.plan, parts_.books, parts_.monitor);
   sampled_ = true;
 }

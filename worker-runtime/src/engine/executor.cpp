@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "core/clock.h"
-#include "engine/stream_plan.h"
-#include "steps/interpreter.h"
-#include "steps/mentions.h"
+#include "engine/payload_client.h"
 
 namespace hepherd {
 namespace {
@@ -13,52 +11,49 @@ namespace {
 // A worker gives the rest of a range back once its steps have taken this long or made this much.
 constexpr double longest_range_seconds = 0.25;
 constexpr std::size_t most_grown_bytes = std::size_t{8} << 20;
-// Steps run over a few rows at first, and over more while that stays quick.
-constexpr std::uint32_t most_rows_at_once = 2048;
-constexpr double quick_seconds = 0.01;
+
+std::vector<Extent> allocate(const Ask& ask, std::vector<std::uint64_t> sizes) {
+  return std::get<message::Granted>(ask(message::Allocate{std::move(sizes)})).extents;
+}
 
 }  // namespace
 
-Executor::Executor(const Setting& setting)
+Executor::Executor(const Setting& setting, Source& source, Pipeline pipeline, const Survey& input,
+                   std::size_t thread)
     : setting_(setting),
-      source_(setting.formats.open_source(setting.job, mentioned_names(setting.job))),
-      pipeline_(setting.job, *source_),
-      batch_(*source_, pipeline_.columns()),
+      thread_(thread),
+      reader_(source.make_reader()),
+      pipeline_(std::move(pipeline)),
+      batch_(*reader_, source.columns().size(), pipeline_.columns()),
       uses_(pipeline_.columns().size()),
-      always_read_(uses_.size()) {
+      always_read_(uses_.size()),
+      pace_(setting.job.execution.event_timeout_seconds) {
   const Job& job = setting.job;
-  const auto used = pipeline_.used_input();
+  if (job.execution.max_private_bytes && job.execution.workers != 0U) {
+    memory_limit_.emplace(*job.execution.max_private_bytes);
+  }
   // Else whether damage is seen, and so what is skipped, would depend on how ranges fall.
-  for (const ColumnId id : used) always_read_[id] = job.execution.skip_bad_files;
-  plan_.input = source_->require(used);
-  plan_.warnings = pipeline_.warnings();
-  plan_.has_lumis = pipeline_.has_lumis();
-  plan_.filter_names = pipeline_.filter_names();
-  plan_.step_places = pipeline_.step_places();
-  plan_.histogram_sums = pipeline_.tally().sums.size();
-
+  for (const ColumnId id : pipeline_.used_input()) always_read_[id] = job.execution.skip_bad_files;
   for (std::size_t stream = 0; stream < job.streams.size(); ++stream) {
     const auto& [columns, sources, warnings] = pipeline_.stream_columns(stream);
     const PieceLayout layout(PieceLayout::fields_of(columns));
     outlets_.push_back({layout, PieceWriter(layout, sources),
-                        setting.formats.make_sink(job.streams[stream], columns, plan_.input)});
+                        setting.formats.make_sink(job.streams[stream], columns, input)});
     for (std::size_t field = 0; field < sources.size(); ++field) {
       uses_[sources[field]].push_back({stream, field});
     }
-    plan_.streams.push_back(plan_stream(job, stream, layout, *outlets_.back().sink, plan_));
-    plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
   }
-  release_compiler_pages();
 }
 
-Message Executor::execute(const Message& task, const Allocator& allocate, Activity& activity) {
+Message Executor::execute(const Message& task, const Ask& ask, Activity& activity) {
   activity.step = Activity::no_step;
+  activity.last_of_group = 0;
   try {
     if (const auto* processing = std::get_if<message::ProcessRange>(&task)) {
-      return process(processing->range, allocate, activity);
+      return process(*processing, ask, activity);
     }
     if (const auto* sealing = std::get_if<message::SealColumns>(&task)) {
-      seal(*sealing, allocate);
+      seal(*sealing, ask);
       return message::Sealed{};
     }
     if (const auto* appending = std::get_if<message::AppendCluster>(&task)) {
@@ -75,12 +70,23 @@ Message Executor::execute(const Message& task, const Allocator& allocate, Activi
   }
 }
 
-message::RangeDone Executor::process(Range range, const Allocator& allocate, Activity& activity) {
-  const double start = now();
+void Executor::rehearse(Range range, const Ask& ask, Activity& activity) {
+  PayloadClient payloads(setting_.payloads, ask);
   batch_.reset(range);
   pipeline_.clear();
-  run_steps(activity);
+  pipeline_.run(batch_, 0, static_cast<std::uint32_t>(range.size()), {thread_, activity, payloads});
+}
+
+message::RangeDone Executor::process(const message::ProcessRange& task, const Ask& ask,
+                                     Activity& activity) {
+  const double start = now();
+  PayloadClient payloads(setting_.payloads, ask);
+  batch_.reset(task.range);
+  pipeline_.clear();
+  run_steps(task.most_at_once, {thread_, activity, payloads});
   message::RangeDone done;
+  done.wanted_seconds = pace_.wanted_seconds();
+  done.over_memory_limit = over_memory_limit();
   done.end = batch_.range().end;
   done.step_seconds = now() - start - batch_.read_seconds();
 
@@ -89,7 +95,7 @@ message::RangeDone Executor::process(Range range, const Allocator& allocate, Act
     sizes.push_back(outlets_[stream].writer.select(batch_, pipeline_.kept(stream)));
     done.kept.push_back(static_cast<std::uint32_t>(pipeline_.kept(stream).size()));
   }
-  const std::vector<Extent> extents = allocate(std::move(sizes));
+  const std::vector<Extent> extents = allocate(ask, std::move(sizes));
   pipeline_.tally().store_to(setting_.arena.view(extents[0]).data());
   for (std::size_t stream = 0; stream < outlets_.size(); ++stream) {
     if (done.kept[stream] == 0) continue;
@@ -112,24 +118,26 @@ void Executor::copy_columns(const std::vector<std::uint32_t>& kept) {
   }
 }
 
-void Executor::run_steps(Activity& activity) {
+void Executor::run_steps(std::uint32_t most_at_once, const Runner& runner) {
   const auto rows = static_cast<std::uint32_t>(batch_.range().size());
   const double start = now();
   double spent = 0;
   std::uint32_t done = 0;
-  for (std::uint32_t at_once = 1; done < rows;) {
-    const std::uint32_t end = std::min(rows, done + at_once);
-    pipeline_.run(batch_, done, end, activity);
-    done = end;
+  for (pace_.start_range(); done < rows;) {
+    const std::uint32_t at_once =
+        std::min({pace_.rows(), rows - done, most_at_once != 0 ? most_at_once : rows});
+    pipeline_.run(batch_, done, done + at_once, runner);
+    done += at_once;
     const double before = std::exchange(spent, now() - start - batch_.read_seconds());
-    if (spent - before < quick_seconds) at_once = std::min(2 * at_once, most_rows_at_once);
-    if (spent > std::max(longest_range_seconds, 4 * batch_.read_seconds())) break;
-    if (batch_.grown_bytes() > most_grown_bytes) break;
+    pace_.observe(at_once, spent - before, pipeline_.call_seconds());
+    const double longest =
+        std::max({longest_range_seconds, 4 * batch_.read_seconds(), 2 * pace_.wanted_seconds()});
+    if (spent > longest || batch_.grown_bytes() > most_grown_bytes || over_memory_limit()) break;
   }
   batch_.truncate(done);
 }
 
-void Executor::seal(const message::SealColumns& task, const Allocator& allocate) {
+void Executor::seal(const message::SealColumns& task, const Ask& ask) {
   std::vector<PieceSlice> slices;
   slices.reserve(task.slices.size());
   for (const auto& [piece, entries, begin, end] : task.slices) {
@@ -138,7 +146,7 @@ void Executor::seal(const message::SealColumns& task, const Allocator& allocate)
   Outlet& outlet = outlets_[task.stream];
   ClusterReader cluster(outlet.layout, std::move(slices), task.first);
   outlet.sink->seal(cluster, task.first, task.last, block_);
-  std::ranges::copy(block_.bytes(), setting_.arena.view(allocate({block_.size()})[0]).begin());
+  std::ranges::copy(block_.bytes(), setting_.arena.view(allocate(ask, {block_.size()})[0]).begin());
 }
 
 Part Executor::append(const message::AppendCluster& task) {
@@ -164,8 +172,8 @@ std::vector<OutputFile> Executor::finish(const message::FinishStream& task) {
 
 OutputFile Executor::write_histograms(const message::WriteHistograms& task) {
   const auto* first = reinterpret_cast<const double*>(setting_.arena.view(task.sums).data());
-  return setting_.formats.write_histograms(setting_.paths.histograms(), setting_.job.histograms(),
-                                           {first, plan_.histogram_sums}, task.provenance);
+  return setting_.formats.write_histograms(setting_.paths.histograms(), pipeline_.histograms(),
+                                           {first, pipeline_.tally().sums.size()}, task.provenance);
 }
 
 }  // namespace hepherd

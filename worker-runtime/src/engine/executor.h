@@ -1,62 +1,59 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/activity.h"
 #include "core/batch.h"
-#include "engine/formats.h"
 #include "engine/messages.h"
-#include "engine/output_paths.h"
-#include "process/arena.h"
+#include "engine/pace.h"
+#include "engine/setting.h"
+#include "process/memory_limit.h"
 #include "steps/pipeline.h"
 
 namespace hepherd {
 
-/// What every process of a job starts from.
-struct Setting {
-  Job job;
-  const Formats& formats;
-  OutputPaths paths;
-  mutable Arena arena{};
-};
-
-/// Does the tasks of workers and writers. Making one is the job's initialisation: it happens once,
-/// in the template, and every fork shares the result.
+/// Does the tasks of one thread of a worker, or of a writer. It shares no buffer with another.
 class Executor {
  public:
-  using Allocator = std::function<std::vector<Extent>(std::vector<std::uint64_t> sizes)>;
-
-  explicit Executor(const Setting& setting);
-
-  const Plan& plan() const { return plan_; }
-  /// Returns the task's reply. An exception from a user's code passes through, and `activity` then
-  /// says where it came from.
-  Message execute(const Message& task, const Allocator& allocate, Activity& activity);
-
- private:
   struct Outlet {
     PieceLayout layout;
     PieceWriter writer;
     std::unique_ptr<Sink> sink;
   };
+
+  /// `setting`, `source` and `input` must outlive it.
+  Executor(const Setting& setting, Source& source, Pipeline pipeline, const Survey& input,
+           std::size_t thread);
+
+  const Pipeline& pipeline() const { return pipeline_; }
+  const Outlet& outlet(std::size_t stream) const { return outlets_[stream]; }
+  /// Returns the task's reply. An exception from a user's code passes through, and `activity` then
+  /// says where it came from.
+  Message execute(const Message& task, const Ask& ask, Activity& activity);
+  /// Runs the steps on a range, and keeps no result.
+  void rehearse(Range range, const Ask& ask, Activity& activity);
+
+ private:
   /// A field of a stream that a column is copied to.
   struct Use {
     std::size_t stream;
     std::size_t field;
   };
 
-  message::RangeDone process(Range range, const Allocator& allocate, Activity& activity);
-  void run_steps(Activity& activity);
+  message::RangeDone process(const message::ProcessRange& task, const Ask& ask, Activity& activity);
+  void run_steps(std::uint32_t most_at_once, const Runner& runner);
+  bool over_memory_limit() { return memory_limit_ && memory_limit_->is_exceeded(); }
   void copy_columns(const std::vector<std::uint32_t>& kept);
-  void seal(const message::SealColumns& task, const Allocator& allocate);
+  void seal(const message::SealColumns& task, const Ask& ask);
   Part append(const message::AppendCluster& task);
   std::vector<OutputFile> finish(const message::FinishStream& task);
   OutputFile write_histograms(const message::WriteHistograms& task);
 
   const Setting& setting_;
-  std::unique_ptr<Source> source_;
+  std::size_t thread_;
+  std::unique_ptr<Reader> reader_;
   Pipeline pipeline_;
   Batch batch_;
   std::vector<Outlet> outlets_;
@@ -64,7 +61,8 @@ class Executor {
   std::vector<std::vector<Use>> uses_;
   /// The columns that are read even where no event needs them.
   std::vector<bool> always_read_;
-  Plan plan_;
+  Pace pace_;
+  std::optional<MemoryLimit> memory_limit_;
   Buffer block_;
 };
 

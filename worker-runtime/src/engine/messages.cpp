@@ -7,6 +7,9 @@
 namespace hepherd {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PayloadId, series, interval)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, name, title, x_label, bins, low, high, edges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsedFile, path, identity)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_ends, bytes_per_entry,
                                    counts)
@@ -20,15 +23,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, name, fields, clusters, first_room, room,
                                    cluster_overhead)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, input, streams, has_lumis, filter_names, step_places,
-                                   histogram_sums, warnings)
+                                   histograms, histogram_sums, has_cross_section, payload_series,
+                                   used_files, warnings)
 
 namespace message {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, seat, name, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, first_seat, seats, is_worker, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmUp, entries, copies_too, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warm, events, seconds, complete, unreached)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, pid)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds, lumis)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range, most_at_once)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds, lumis,
+                                   wanted_seconds, over_memory_limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Threw, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unreadable, entries, problem)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, piece, entries, begin, end)
@@ -40,6 +47,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WriteHistograms, sums, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finished, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocate, sizes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Granted, extents)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WantPayload, id, entry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllocatePayload, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PayloadReady, extent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failed, code, problem, refused)
 
 }  // namespace message
@@ -76,6 +86,13 @@ std::string encode(const Message& message) {
 Message decode(const std::string& bytes) {
   return decode_kind(static_cast<unsigned char>(bytes.at(0)),
                      nlohmann::json::from_msgpack(bytes.begin() + 1, bytes.end()));
+}
+
+bool is_question(const Message& message) {
+  return std::holds_alternative<message::Allocate>(message) ||
+         std::holds_alternative<message::WantPayload>(message) ||
+         std::holds_alternative<message::AllocatePayload>(message) ||
+         std::holds_alternative<message::PayloadLoaded>(message);
 }
 
 message::Failed as_message(const Error& error) {

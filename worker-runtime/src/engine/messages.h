@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/conditions.h"
 #include "core/lumi_set.h"
 #include "core/range.h"
 #include "core/sink.h"
@@ -14,14 +16,31 @@
 // What the supervisor and its children say to each other. Bulk data stays in the arena.
 namespace hepherd::message {
 
-/// To the template, with a socket: fork a process for this seat.
+/// To the template: fork a process with a thread for each of these seats. It is sent once for each,
+/// with that seat's socket.
 struct Spawn {
-  std::size_t seat = 0;
-  std::string name;
+  std::size_t first_seat = 0;
+  std::size_t seats = 1;
+  bool is_worker = false;
   std::string log;
 };
 struct Ready {
   Plan plan;
+};
+/// To the template: get ready to fork, after a warm-up on the first of `entries`, if there are any.
+struct WarmUp {
+  Range entries;
+  /// On every thread's copy of the processors, not only the first's.
+  bool copies_too = false;
+  std::string log;
+};
+struct Warm {
+  std::uint64_t events = 0;
+  double seconds = 0;
+  /// Whether every step has run.
+  bool complete = false;
+  /// The place of a processor that later events may yet reach, but these did not.
+  std::string unreached{};
 };
 struct Hello {
   int pid = 0;
@@ -29,6 +48,8 @@ struct Hello {
 
 struct ProcessRange {
   Range range;
+  /// How many rows the steps may take at once; 0 for any number.
+  std::uint32_t most_at_once = 0;
 };
 /// The range may end early, when its events prove slow or large. Its tally and then each stream's
 /// piece are in the extents that were granted for it.
@@ -38,6 +59,9 @@ struct RangeDone {
   double step_seconds = 0;
   double io_seconds = 0;
   std::vector<LumiSpan> lumis;
+  /// How long a range should take, if the steps care.
+  double wanted_seconds = 0;
+  bool over_memory_limit = false;
 };
 /// In a serial job, where no process ends of it.
 struct Threw {
@@ -94,6 +118,21 @@ struct Granted {
   std::vector<Extent> extents;
 };
 
+/// Answered, maybe after a wait, by `PayloadReady`. Or by `LoadPayload`: then the thread asks
+/// `AllocatePayload`, fills what is granted, and asks `PayloadLoaded` to get its `PayloadReady`.
+struct WantPayload {
+  PayloadId id;
+  std::uint64_t entry = 0;
+};
+struct LoadPayload {};
+struct AllocatePayload {
+  std::uint64_t size = 0;
+};
+struct PayloadLoaded {};
+struct PayloadReady {
+  Extent extent;
+};
+
 struct Failed {
   std::string code;
   std::string problem;
@@ -109,7 +148,13 @@ using Message =
                  message::RangeDone, message::Threw, message::Unreadable, message::SealColumns,
                  message::Sealed, message::AppendCluster, message::Appended, message::FinishStream,
                  message::WriteHistograms, message::Finished, message::Allocate, message::Granted,
+                 message::WarmUp, message::Warm, message::WantPayload, message::LoadPayload,
+                 message::AllocatePayload, message::PayloadLoaded, message::PayloadReady,
                  message::Failed>;
+
+/// Whether it is sent in the middle of a task, which then waits for an answer.
+bool is_question(const Message& message);
+using Ask = std::function<Message(const Message& question)>;
 
 std::string encode(const Message& message);
 Message decode(const std::string& bytes);

@@ -18,18 +18,20 @@ class Monitor {
     std::uint64_t peak_private_bytes = 0;
     std::uint64_t peak_shared_bytes = 0;
     int restarts = 0;
+    int memory_replacements = 0;
   };
 
   explicit Monitor(std::size_t workers) : workers_(workers) {}
 
-  void measure(const Crew& crew, const Coordinator& coordinator, const Arena& arena);
+  void measure(const Crew& crew, const Coordinator& coordinator, const Setting& setting);
 
   const std::vector<Worker>& workers() const { return workers_; }
-  /// Summed PSS, and the hand-over memory that no living process has mapped.
+  /// Summed PSS, and the shared memory that no living process has mapped.
   std::uint64_t pss_bytes() const { return pss_bytes_; }
   std::uint64_t peak_pss_bytes() const { return peak_pss_bytes_; }
   double cpu_seconds() const { return cpu_seconds_; }
   int worker_restarts() const;
+  int memory_replacements() const;
 
  private:
   std::vector<Worker> workers_;

@@ -55,8 +55,8 @@ bool is_output_name(const fs::path& name) {
 
 bool is_our_log(const fs::path& path) {
   const std::string name = path.filename();
-  return name.ends_with(".log") &&
-         (name.starts_with("worker-") || name.starts_with("writer-") || name == "supervisor.log");
+  return name.ends_with(".log") && (name.starts_with("worker-") || name.starts_with("writer-") ||
+                                    name == "supervisor.log" || name == "warm-up.log");
 }
 
 }  // namespace
@@ -187,7 +187,7 @@ std::vector<std::string> OutputFolder::strangers_in_the_way() const {
     if (found && std::ranges::count(ours, name) == 0) names.push_back(name);
     return found;
   };
-  if (!job_.histograms().empty()) look_for(paths_.histograms().final_name);
+  if (job_.may_have_histograms()) look_for(paths_.histograms().final_name);
   for (const Stream& stream : job_.streams) {
     look_for(paths_.part(stream.name, 0, 1).final_name);
     std::size_t number = 0;

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "core/histogram.h"
 #include "core/piece.h"
 #include "core/survey.h"
+#include "core/used_file.h"
 #include "engine/cluster_packer.h"
 
 namespace hepherd {
@@ -28,7 +30,12 @@ struct Plan {
   bool has_lumis = false;
   std::vector<std::string> filter_names;
   std::vector<std::string> step_places;
+  std::vector<Histogram> histograms;
   std::size_t histogram_sums = 0;
+  bool has_cross_section = false;
+  /// The name of the conditions that each series of payloads is of.
+  std::vector<std::string> payload_series;
+  std::vector<UsedFile> used_files;
   std::vector<std::string> warnings;
 };
 

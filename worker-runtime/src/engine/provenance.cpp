@@ -4,6 +4,7 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "core/cross_section.h"
 #include "core/names.h"
 
 namespace hepherd {
@@ -75,6 +76,14 @@ Json cutflow_of(const Plan& plan, const Tally& tally) {
   return cuts;
 }
 
+Json cross_section_of(const Tally& tally) {
+  const auto& sums = tally.cross_section;
+  return {{"value_pb", CrossSection::value_pb(sums)},
+          {"error_pb", CrossSection::error_pb(sums)},
+          {"events", static_cast<std::uint64_t>(sums[CrossSection::events])},
+          {"sum_of_weights", sums[CrossSection::weights]}};
+}
+
 Json skipped_events(const Plan& plan, const std::vector<Fault>& skipped) {
   Json events = Json::array();
   for (const auto& [entries, step, cause] : skipped) {
@@ -144,6 +153,9 @@ std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
     warnings.push_back(std::format("input.first_event is past the input's {}.",
                                    counted(plan.input.entries.begin, "event")));
   }
+  if (job.execution.max_private_bytes && job.execution.workers == 0U) {
+    warnings.emplace_back("execution.max_private_memory does nothing with workers: 0.");
+  }
   add_skip_warnings(plan, skipped, warnings);
   std::vector<std::string> filled;
   filled.reserve(plan.input.filled_columns.size());
@@ -173,19 +185,24 @@ std::string provenance_of(const Job& job, const Plan& plan, const Books& books,
                       {"read", within(segment, overlap(segment.entries, plan.input.entries))}});
   }
   const bool with_side_objects = stream && job.streams[*stream].side_objects;
-  return to_text({{"version", provenance_version},
-                  {"hepherd_version", job.hepherd_version},
-                  {"job", Json::parse(job.document)},
-                  {"stream", stream ? Json(job.streams[*stream].name) : Json()},
-                  {"seed", job.seed},
-                  {"inputs", inputs},
-                  {"events_read", plan.input.entries.size()},
-                  {"cutflow", cutflow_of(plan, books.tally())},
-                  {"skipped_events", skipped_events(plan, books.skipped())},
-                  {"skipped_inputs", skipped_inputs(plan, books.skipped())},
-                  {"filled_columns", filled_columns(plan)},
-                  {"side_objects", with_side_objects ? side_objects_of(job, plan, books.skipped())
-                                                     : side_objects_of({}, plan, {})}});
+  Json provenance({{"version", provenance_version},
+                   {"hepherd_version", job.hepherd_version},
+                   {"job", Json::parse(job.document)},
+                   {"stream", stream ? Json(job.streams[*stream].name) : Json()},
+                   {"seed", job.seed},
+                   {"inputs", inputs},
+                   {"events_read", plan.input.entries.size()},
+                   {"cutflow", cutflow_of(plan, books.tally())},
+                   {"skipped_events", skipped_events(plan, books.skipped())},
+                   {"skipped_inputs", skipped_inputs(plan, books.skipped())},
+                   {"filled_columns", filled_columns(plan)},
+                   {"side_objects", with_side_objects ? side_objects_of(job, plan, books.skipped())
+                                                      : side_objects_of({}, plan, {})}});
+  if (plan.has_cross_section) provenance["cross_section"] = cross_section_of(books.tally());
+  for (const auto& [path, identity] : plan.used_files) {
+    provenance["used_files"].push_back({{"file", path}, {"identity", identity}});
+  }
+  return to_text(provenance);
 }
 
 }  // namespace hepherd

@@ -11,6 +11,7 @@
 namespace hepherd {
 
 Json cutflow_of(const Plan& plan, const Tally& tally);
+Json cross_section_of(const Tally& tally);
 Json skipped_events(const Plan& plan, const std::vector<Fault>& skipped);
 Json skipped_inputs(const Plan& plan, const std::vector<Fault>& skipped);
 Json filled_columns(const Plan& plan);

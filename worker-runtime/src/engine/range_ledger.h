@@ -16,6 +16,10 @@ struct Claim {
   bool alone = false;
   /// The workers that were lost while they had these entries.
   int losses = 0;
+  /// Events that failed together: how many the steps may now take at once. Otherwise 0.
+  std::uint32_t most_at_once = 0;
+
+  bool is_suspect() const { return alone || most_at_once != 0; }
 };
 
 /// Knows which entries no worker has, and who gets them next: always the lowest first.

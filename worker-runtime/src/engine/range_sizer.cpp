@@ -21,7 +21,9 @@ std::uint64_t whole(double entries) {
 }  // namespace
 
 RangeSizer::RangeSizer(const Plan& plan, std::size_t workers)
-    : plan_(plan), workers_(static_cast<double>(workers)) {}
+    : plan_(plan), workers_(static_cast<double>(workers)), usual_seconds_(usual_seconds) {}
+
+void RangeSizer::stretch_to(double seconds) { usual_seconds_ = std::max(usual_seconds, seconds); }
 
 void RangeSizer::observe(std::uint64_t entries, double step_seconds, double io_seconds,
                          std::uint64_t bytes) {
@@ -51,7 +53,7 @@ std::uint64_t RangeSizer::cut(Range open) const {
   double wanted = static_cast<double>(plan_.input.entries.end - open.begin) / (2 * workers_);
   if (ranges_ > 0) {
     const double rate = entries_ / std::max(step_seconds_ + io_seconds_, 1e-9);
-    wanted = std::clamp(wanted, shortest_seconds * rate, usual_seconds * rate);
+    wanted = std::clamp(wanted, shortest_seconds * rate, usual_seconds_ * rate);
   }
   const std::uint64_t end = after(std::min(wanted, usual_bytes / bytes));
   const auto& ends = segment.cluster_ends;
@@ -64,7 +66,7 @@ std::uint64_t RangeSizer::cut(Range open) const {
     const double rate = entries_ / std::max(step_seconds_, 1e-9);
     const double left = static_cast<double>(plan_.input.entries.end - open.begin) / (2 * workers_);
     const double worth_it = std::max(shortest_seconds, dwarfing * io_seconds_ / ranges_) * rate;
-    in_cluster = std::min(in_cluster, std::max(worth_it, std::min(left, usual_seconds * rate)));
+    in_cluster = std::min(in_cluster, std::max(worth_it, std::min(left, usual_seconds_ * rate)));
   }
   return after(in_cluster);
 }

@@ -18,12 +18,15 @@ class RangeSizer {
   std::uint64_t cut(Range open) const;
   std::uint64_t expected_bytes(Range range) const;
   void observe(std::uint64_t entries, double step_seconds, double io_seconds, std::uint64_t bytes);
+  /// Makes ranges longer than usual, for steps that have a large cost for each.
+  void stretch_to(double seconds);
 
  private:
   double bytes_per_entry(const Segment& segment) const;
 
   const Plan& plan_;
   double workers_;
+  double usual_seconds_;
   // Sums over recent ranges, in which each older one counts half as much.
   double ranges_ = 0;
   double entries_ = 0;

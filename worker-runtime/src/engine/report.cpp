@@ -3,6 +3,7 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "engine/previews.h"
 #include "engine/provenance.h"
 
 namespace hepherd {
@@ -27,6 +28,11 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
                       {"filled", filled_columns(plan)}};
   report["side_objects"] = side_objects_of(run.job, plan, books.skipped());
   if (plan.has_lumis) report["lumis"] = golden_json(books.lumis());
+  if (plan.has_cross_section) report["cross_section"] = cross_section_of(books.tally());
+  for (std::size_t series = 0; series < run.payload_loads.size(); ++series) {
+    Json& loads = report["conditions"][plan.payload_series[series]]["loads"];
+    loads = (loads.is_null() ? 0 : loads.get<std::uint64_t>()) + run.payload_loads[series];
+  }
   report["fingerprint"] = run.fingerprint;
   auto warnings = warnings_of(run.job, plan, books.skipped());
   for (std::size_t i = 0; i < books.streams().size(); ++i) {
@@ -43,16 +49,35 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
   if (run.histogram_file && !run.error) {
     Json& histograms = report["histograms"] = describe(*run.histogram_file);
     histograms.erase("events");
-    for (const Histogram& histogram : run.job.histograms()) {
+    for (const Histogram& histogram : plan.histograms)
       histograms["names"].push_back(histogram.name);
-    }
+    histograms["previews"] = previews_of(plan.histograms, books.tally().sums);
   }
   report["warnings"] = warnings;
+}
+
+void add_warm_up(Json& report, const WarmUpRecord& warm_up) {
+  const auto& [events, seconds, complete, unreached] = warm_up.result;
+  const char* outcome = !warm_up.failure.empty() ? "failed" : complete ? "complete" : "capped";
+  report["warm_up"] = {{"events", events}, {"seconds", seconds}, {"outcome", outcome}};
+  if (!unreached.empty()) {
+    report["warnings"].push_back(std::format(
+        "{}: none of the {} events of the warm-up reached it, so what it builds on first use is "
+        "not shared. Raise execution.fork_after_events.",
+        unreached, events));
+  }
 }
 
 void add_usage(Json& report, const Monitor& monitor) {
   report["time"]["cpu_seconds"] = monitor.cpu_seconds();
   report["memory"]["peak_pss_bytes"] = monitor.peak_pss_bytes();
+  const int replaced = monitor.memory_replacements();
+  report["memory"]["worker_replacements"] = replaced;
+  if (replaced > 0) {
+    report["warnings"].push_back(
+        std::format("a worker grew past execution.max_private_memory and was replaced, {}.",
+                    replaced == 1 ? "once" : std::format("{} times", replaced)));
+  }
   for (const auto& worker : monitor.workers()) {
     report["workers"].push_back({{"events", worker.events},
                                  {"cpu_seconds", worker.cpu_seconds},
@@ -82,7 +107,9 @@ Json make_report(const RunRecord& run) {
   report["time"] = {{"wall_seconds", run.wall_seconds},
                     {"initialise_seconds", run.initialise_seconds},
                     {"cpu_seconds", 0}};
-  report["memory"] = {{"peak_pss_bytes", 0}};
+  if (run.warm_up) add_warm_up(report, *run.warm_up);
+  report["memory"] = {{"peak_pss_bytes", 0}, {"worker_replacements", 0}};
+  report["threads"] = run.job.execution.threads;
   report["workers"] = Json::array();
   if (run.monitor != nullptr) add_usage(report, *run.monitor);
   return report;
@@ -98,7 +125,7 @@ Json describe_plan(const Job& job, const Plan& plan) {
           {"events", plan.input.entries.size()},
           {"steps", job.steps.size()},
           {"streams", streams},
-          {"histograms", job.histograms().size()},
+          {"histograms", plan.histograms.size()},
           {"warnings", warnings_of(job, plan, {})}};
 }
 

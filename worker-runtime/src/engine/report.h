@@ -15,6 +15,9 @@ struct RunRecord {
   const Books* books = nullptr;
   const Monitor* monitor = nullptr;
   std::optional<OutputFile> histogram_file{};
+  std::optional<WarmUpRecord> warm_up{};
+  /// For each series.
+  std::vector<std::uint64_t> payload_loads{};
   std::optional<Error> error{};
   std::string fingerprint{};
   std::uint64_t resumed_events = 0;

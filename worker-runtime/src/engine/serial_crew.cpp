@@ -1,57 +1,73 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <array>
 #include <cmath>
 #include <format>
 #include <thread>
 
 #include "engine/crew.h"
 #include "engine/stall_watch.h"
-#include "engine/template_process.h"
+#include "engine/worker_threads.h"
 #include "process/family.h"
 #include "process/last_words.h"
 
 namespace hepherd {
 namespace {
 
-void work(const Setting& setting, Channel& supervisor, Activity& activity) {
-  try {
-    Executor executor(setting);
-    record_last_words(activity);
-    supervisor.send(encode(message::Ready{executor.plan()}));
-    while (!supervisor.closed()) {
-      try {
-        do_tasks(executor, supervisor, activity);
-      } catch (...) {
-        const std::string text = current_exception_text();
-        log_last_exception(text);
-        supervisor.send(encode(message::Threw{text}));
-      }
+void do_tasks_and_catch(Executor& executor, Channel& supervisor, Activity& activity) {
+  record_thread_in(activity);
+  while (!supervisor.closed()) {
+    try {
+      do_tasks(executor, supervisor, activity);
+    } catch (...) {
+      const std::string text = current_exception_text();
+      log_last_exception(text);
+      supervisor.send(encode(message::Threw{text}));
     }
+  }
+}
+
+void work(const Setting& setting, std::span<Channel> channels, std::span<Activity> activities) {
+  try {
+    JobImage image(setting);
+    record_last_words(activities);
+    channels.front().send(encode(message::Ready{image.plan()}));
+    if (!channels.front().receive()) return;
+    image.start_worker();
+    run_in_threads(channels.size(), [&](std::size_t thread) {
+      do_tasks_and_catch(image.executor(thread), channels[thread], activities[thread]);
+    });
   } catch (const Error& error) {
-    supervisor.send(encode(as_message(error)));
+    channels.front().send(encode(as_message(error)));
   }
 }
 
 class SerialCrew final : public Crew {
  public:
   SerialCrew(std::shared_ptr<const Setting> shared, StopRequests& stop)
-      : setting_(std::move(shared)), stop_(stop) {
-    auto [ours, theirs] = Channel::make_pair();
-    channel_ = Channel(std::move(ours));
-    std::thread([setting = setting_, activity = activity_, socket = std::move(theirs)]() mutable {
-      Channel supervisor(std::move(socket));
-      work(*setting, supervisor, *activity);
+      : setting_(std::move(shared)),
+        stop_(stop),
+        activities_(std::make_shared<std::vector<Activity>>(setting_->job.execution.threads)) {
+    std::vector<Channel> far_ends;
+    while (threads_.size() < activities_->size()) {
+      auto [ours, theirs] = Channel::make_pair();
+      threads_.push_back({Channel(std::move(ours))});
+      far_ends.emplace_back(std::move(theirs));
+    }
+    std::thread([setting = setting_, activities = activities_,
+                 ends = std::move(far_ends)]() mutable {
+      work(*setting, ends, *activities);
     }).detach();
   }
 
   std::optional<Plan> prepare() override {
     while (!stop_.reason()) {
-      const auto message = wait(1);
-      if (!message) continue;
-      if (const auto* failed = std::get_if<message::Failed>(&*message)) rethrow(*failed);
-      const Plan& plan = std::get<message::Ready>(*message).plan;
+      wait(1);
+      const auto bytes = threads_.front().channel.poll();
+      if (!bytes) continue;
+      const Message message = decode(*bytes);
+      if (const auto* failed = std::get_if<message::Failed>(&message)) rethrow(*failed);
+      const Plan& plan = std::get<message::Ready>(message).plan;
       step_places_ = plan.step_places;
       return plan;
     }
@@ -59,64 +75,98 @@ class SerialCrew final : public Crew {
   }
 
   void advance(Coordinator& coordinator, double seconds) override {
-    if (!std::exchange(started_, true)) redirect_output(setting_->paths.log("worker-0"));
-    // Writers first, as they free memory.
-    for (std::size_t seat = coordinator.seats(); !coordinator.busy(seat_) && seat-- > 0;) {
-      if (const auto task = coordinator.assign(seat)) {
-        channel_.post(encode(*task));
-        seat_ = seat;
-      }
+    if (!std::exchange(started_, true)) {
+      redirect_output(setting_->paths.log("worker-0"));
+      threads_.front().channel.post(encode(message::Hello{}));
+    }
+    for (std::size_t number = 0; number < threads_.size(); ++number) assign(coordinator, number);
+    for (Thread& thread : threads_) {
+      const auto answer = thread.seat ? coordinator.answer(*thread.seat) : std::nullopt;
+      if (answer) thread.channel.post(encode(*answer));
     }
     const auto timeout = setting_->job.execution.event_timeout_seconds;
-    if (const auto message = wait(timeout ? std::min(seconds, *timeout / 4) : seconds)) {
-      watch_ = {};
-      take(coordinator, *message);
-    } else if (timeout) {
-      fail_if_stalled(*timeout);
+    wait(timeout ? std::min(seconds, *timeout / 4) : seconds);
+    for (std::size_t number = 0; number < threads_.size(); ++number) {
+      while (const auto bytes = threads_[number].channel.poll()) {
+        take(coordinator, number, decode(*bytes));
+      }
+      if (timeout) fail_if_stalled(number, *timeout);
     }
   }
 
   std::vector<Member> members() const override { return {{.pid = ::getpid()}}; }
+  std::optional<WarmUpRecord> warm_up() const override { return std::nullopt; }
   void dismiss() override { end_descendants(); }
 
  private:
-  std::optional<Message> wait(double seconds) {
-    const short events = channel_.has_unsent() ? POLLIN | POLLOUT : POLLIN;
-    std::array<pollfd, 3> watched{{{stop_.signals(), POLLIN, 0},
-                                   {stop_.telemetry(), 0, 0},
-                                   {channel_.descriptor(), events, 0}}};
-    ::poll(watched.data(), watched.size(), static_cast<int>(std::ceil(1000 * seconds)));
-    channel_.flush();
-    const auto bytes = channel_.poll();
-    return bytes ? std::optional(decode(*bytes)) : std::nullopt;
+  struct Thread {
+    Channel channel;
+    /// Whose task it has: its own as a worker, or a writer's.
+    std::optional<std::size_t> seat{};
+    StallWatch watch{};
+  };
+
+  void assign(Coordinator& coordinator, std::size_t number) {
+    Thread& thread = threads_[number];
+    const auto offer = [&](std::size_t seat) {
+      if (thread.seat || coordinator.busy(seat)) return;
+      if (const auto task = coordinator.assign(seat)) {
+        thread.channel.post(encode(*task));
+        thread.seat = seat;
+      }
+    };
+    // Writers first, as they free memory.
+    for (std::size_t seat = threads_.size(); seat < coordinator.seats(); ++seat) offer(seat);
+    offer(number);
   }
 
-  void take(Coordinator& coordinator, const Message& message) {
-    if (const auto* wish = std::get_if<message::Allocate>(&message)) {
-      channel_.post(encode(message::Granted{coordinator.grant(seat_, wish->sizes)}));
-    } else if (const auto* threw = std::get_if<message::Threw>(&message)) {
-      coordinator.on_loss(seat_, loss_from(*activity_, "exception: " + threw->text, true));
+  void wait(double seconds) {
+    std::vector<pollfd> watched{{stop_.signals(), POLLIN, 0}, {stop_.telemetry(), 0, 0}};
+    for (const Thread& thread : threads_) {
+      const int events = thread.channel.has_unsent() ? POLLIN | POLLOUT : POLLIN;
+      watched.push_back({thread.channel.descriptor(), static_cast<short>(events), 0});
+    }
+    ::poll(watched.data(), watched.size(), static_cast<int>(std::ceil(1000 * seconds)));
+    for (Thread& thread : threads_) thread.channel.flush();
+  }
+
+  void take(Coordinator& coordinator, std::size_t number, const Message& message) {
+    Thread& thread = threads_[number];
+    thread.watch = {};
+    const std::size_t seat = thread.seat.value_or(number);
+    if (is_question(message)) {
+      const auto answer = coordinator.on_question(seat, message);
+      if (answer) thread.channel.post(encode(*answer));
+      return;
+    }
+    thread.seat.reset();
+    if (const auto* threw = std::get_if<message::Threw>(&message)) {
+      const std::string text = threw->text.substr(0, Activity().exception.size() - 1);
+      coordinator.on_loss(seat, loss_from((*activities_)[number], "exception: " + text, true));
     } else {
-      coordinator.on_reply(seat_, message);
+      coordinator.on_reply(seat, message);
     }
   }
 
-  void fail_if_stalled(double timeout_seconds) {
-    const auto loss = watch_.check(*activity_, ::getpid(), timeout_seconds);
+  void fail_if_stalled(std::size_t number, double timeout_seconds) {
+    if (!threads_[number].seat) return;
+    const Activity& activity = (*activities_)[number];
+    const auto loss = threads_[number].watch.check(activity, ::getpid(), timeout_seconds);
     if (!loss || !loss->step) return;
-    throw Error("bad_event", std::format("{} failed on entry {}: {}. With workers: 0 an event that "
-                                         "hangs cannot be skipped.",
-                                         step_places_.at(*loss->step), loss->entry, loss->cause));
+    const auto entries =
+        loss->entries.size() == 1
+            ? std::format("entry {}", loss->entries.begin)
+            : std::format("entries {} to {}", loss->entries.begin, loss->entries.end - 1);
+    throw Error("bad_event", std::format("{} failed on {}: {}. With workers: 0 an event that hangs "
+                                         "cannot be skipped.",
+                                         step_places_.at(*loss->step), entries, loss->cause));
   }
 
   std::shared_ptr<const Setting> setting_;
   StopRequests& stop_;
-  std::shared_ptr<Activity> activity_ = std::make_shared<Activity>();
-  Channel channel_{Descriptor()};
+  std::shared_ptr<std::vector<Activity>> activities_;
+  std::vector<Thread> threads_;
   std::vector<std::string> step_places_;
-  StallWatch watch_;
-  /// The seat whose task the thread has, or last had.
-  std::size_t seat_ = 0;
   bool started_ = false;
 };
 

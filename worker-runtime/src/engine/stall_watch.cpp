@@ -23,9 +23,11 @@ std::optional<Loss> StallWatch::check(const Activity& activity, pid_t pid, doubl
     return std::nullopt;
   }
   if (time - *since_ < timeout_seconds) return std::nullopt;
-  Loss loss{std::format("a hang of over execution.event_timeout ({} s)", timeout_seconds),
-            step != Activity::no_step && !is_stopped(pid), std::nullopt, entry};
-  if (step != Activity::no_step) loss.step = static_cast<std::size_t>(step);
+  Loss loss = loss_from(
+      activity, std::format("a hang of over execution.event_timeout ({} s)", timeout_seconds),
+      false);
+  if (loss.entries.begin != entry) return std::nullopt;  // it has just gone on
+  loss.own_fault = loss.step && !is_stopped(pid);
   return loss;
 }
 

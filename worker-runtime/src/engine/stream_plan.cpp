@@ -13,8 +13,8 @@ constexpr std::uint64_t key_bytes = 128;
 
 /// It must not depend on `execution` or on paths, which may change before a resume.
 std::uint64_t provenance_room(const Job& job, const Plan& plan) {
-  return 8192 +
-         256 * (job.input.files.size() + job.steps.size() + plan.input.filled_columns.size());
+  return 8192 + 256 * (job.input.files.size() + job.steps.size() +
+                       plan.input.filled_columns.size() + 2 * plan.used_files.size());
 }
 
 }  // namespace

@@ -21,6 +21,12 @@ Plan prepare(Crew& crew, StopRequests& stop) {
   return std::move(*plan);
 }
 
+/// A serial job counts as one.
+std::size_t count_workers(const Execution& execution) {
+  return std::max<std::size_t>(
+      1, execution.workers ? *execution.workers : granted_cores() / execution.threads);
+}
+
 /// One run of a job: its folder, its processes and its report.
 class Supervisor {
  public:
@@ -32,8 +38,7 @@ class Supervisor {
         leases_(setting_->arena),
         stop_(telemetry.descriptor()),
         folder_(setting_->paths, setting_->job, reuse),
-        workers_(job.execution.workers ? std::max<std::size_t>(1, *job.execution.workers)
-                                       : granted_cores()),
+        workers_(count_workers(job.execution)),
         crew_(job.execution.workers == 0U ? make_serial_crew(setting_, stop_)
                                           : make_forked_crew(*setting_, workers_, stop_)),
         monitor_(workers_),
@@ -58,7 +63,8 @@ class Supervisor {
     if (Json report = folder_.finished_report(); reuse_ == Reuse::resume && !report.is_null()) {
       return already_finished(std::move(report));
     }
-    books_ = std::make_unique<Books>(setting_->job, plan_, leases_, workers_, start(checkpoint));
+    books_ = std::make_unique<Books>(setting_->job, plan_, leases_,
+                                     workers_ * setting_->job.execution.threads, start(checkpoint));
     process(checkpoint);
     return finish();
   }
@@ -97,7 +103,8 @@ class Supervisor {
     record_.plan = &plan_;
     record_.books = books_.get();
     record_.monitor = &monitor_;
-    Coordinator coordinator(setting_->job, plan_, leases_, *books_, workers_);
+    PayloadLedger payloads(setting_->payloads, plan_.payload_series.size());
+    Coordinator coordinator(setting_->job, plan_, leases_, *books_, payloads, workers_);
     EventLoop loop(
         {*setting_, plan_, *crew_, *books_, coordinator, checkpoint, monitor_, stop_, telemetry_},
         start_time_);
@@ -109,6 +116,8 @@ class Supervisor {
       record_.error = error;
     }
     loop.sample();
+    record_.warm_up = crew_->warm_up();
+    record_.payload_loads = payloads.loads();
     if (!record_.error) return;
     crew_->dismiss();
     try {

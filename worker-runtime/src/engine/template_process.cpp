@@ -3,69 +3,92 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include <cstdio>
+#include <format>
 
+#include "core/names.h"
+#include "engine/worker_threads.h"
 #include "process/family.h"
+#include "process/fork_safety.h"
 #include "process/last_words.h"
+#include "steps/interpreter.h"
 
 namespace hepherd {
 namespace {
 
-/// The life of a worker or a writer.
-void serve(Executor& executor, const message::Spawn& spawn, Channel& supervisor,
-           Activity& activity) {
-  name_process(spawn.name);
-  record_last_words(activity);
+/// The life of a worker or a writer, with a channel and an activity for each of its threads.
+void serve(JobImage& image, const message::Spawn& spawn, std::span<Channel> channels,
+           std::span<Activity> activities) {
+  name_process(spawn.is_worker ? "hepherd-worker" : "hepherd-writer");
+  record_last_words(activities);
+  channels.front().send(encode(message::Hello{::getpid()}));
   try {
     redirect_output(spawn.log);
+    if (spawn.is_worker) {
+      unshare_file_offsets();
+      image.start_worker();
+    }
   } catch (const Error& error) {
-    return supervisor.send(encode(as_message(error)));
+    return channels.front().send(encode(as_message(error)));
   }
-  supervisor.send(encode(message::Hello{::getpid()}));
-  do_tasks(executor, supervisor, activity);
+  run_in_threads(channels.size(), [&](std::size_t thread) {
+    record_thread_in(activities[thread]);
+    do_tasks(image.executor(thread), channels[thread], activities[thread]);
+  });
 }
 
-void fork_on_request(Executor& executor, Channel& supervisor, std::span<Activity> activities) {
-  while (const auto request = supervisor.receive()) {
-    const auto spawn = std::get<message::Spawn>(decode(*request));
-    Channel channel(supervisor.take_descriptor());
-    if (count_threads() != 1) {
-      throw Error("thread_before_fork",
-                  "a thread was started while the job initialised, and forked workers would lack "
-                  "it. Start it later, or run with workers: 0.");
+void check_no_thread_is_left() {
+  const auto threads = other_threads();
+  if (threads.empty()) return;
+  throw Error(
+      "thread_before_fork",
+      std::format("a step left threads running ({}) as it initialised or warmed up, and forked "
+                  "workers would lack them. Start them in a processor's start_worker and join them "
+                  "in its before_fork; or set execution.fork_after_events to 0 if an event starts "
+                  "them; or run with workers: 0.",
+                  list_names(threads)));
+}
+
+void get_ready_to_fork(JobImage& image, const message::WarmUp& task, Channel& supervisor,
+                       Activity& activity) {
+  redirect_output(task.log);
+  const message::Warm warm = task.entries.empty()
+                                 ? message::Warm{}
+                                 : image.warm_up(task, ask_through(supervisor), activity);
+  image.before_fork();
+  check_no_thread_is_left();
+  release_compiler_pages();
+  ::malloc_trim(0);
+  supervisor.send(encode(warm));
+}
+
+void take_requests(JobImage& image, Channel& supervisor, std::span<Activity> activities) {
+  std::vector<Channel> channels;
+  while (const auto bytes = supervisor.receive()) {
+    const Message request = decode(*bytes);
+    if (const auto* warm_up = std::get_if<message::WarmUp>(&request)) {
+      get_ready_to_fork(image, *warm_up, supervisor, activities.back());
+      continue;
     }
+    const auto& spawn = std::get<message::Spawn>(request);
+    channels.emplace_back(supervisor.take_descriptor());
+    if (channels.size() < spawn.seats) continue;
     fork_sibling([&] {
       supervisor = Channel(Descriptor());
-      serve(executor, spawn, channel, activities[spawn.seat]);
+      serve(image, spawn, channels, activities.subspan(spawn.first_seat, spawn.seats));
     });
+    channels.clear();
   }
 }
 
 }  // namespace
 
-void do_tasks(Executor& executor, Channel& supervisor, Activity& activity) {
-  const auto allocate = [&](std::vector<std::uint64_t> sizes) {
-    supervisor.send(encode(message::Allocate{std::move(sizes)}));
-    const auto answer = supervisor.receive();
-    if (!answer) throw Error("supervisor_gone", "the supervisor has ended.");
-    return std::get<message::Granted>(decode(*answer)).extents;
-  };
-  while (const auto task = supervisor.receive()) {
-    const Message reply = executor.execute(decode(*task), allocate, activity);
-    std::fflush(nullptr);
-    supervisor.send(encode(reply));
-  }
-}
-
 void run_template(const Setting& setting, Channel& supervisor, std::span<Activity> activities) {
   name_process("hepherd-template");
   try {
-    Executor executor(setting);
-    Activity unwatched;
-    record_last_words(unwatched);
-    ::malloc_trim(0);
-    supervisor.send(encode(message::Ready{executor.plan()}));
-    fork_on_request(executor, supervisor, activities);
+    JobImage image(setting);
+    record_last_words(activities.last(1));
+    supervisor.send(encode(message::Ready{image.plan()}));
+    take_requests(image, supervisor, activities);
   } catch (const Error& error) {
     supervisor.send(encode(as_message(error)));
   }

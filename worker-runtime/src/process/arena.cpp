@@ -1,5 +1,7 @@
 #include "process/arena.h"
 
+#include <fcntl.h>
+#include <linux/falloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -24,8 +26,9 @@ constexpr std::uint64_t first_mapping_bytes = std::uint64_t{512} << 20;
 #error "memfd_create_call is the number for x86-64"
 #endif
 
-Arena::Arena()
-    : file_(static_cast<int>(::syscall(memfd_create_call, "hepherd-arena", close_on_exec))) {
+Arena::Arena(Views views)
+    : file_(static_cast<int>(::syscall(memfd_create_call, "hepherd-arena", close_on_exec))),
+      views_(views) {
   if (descriptor() < 0) throw_system_error("create shared memory");
 }
 
@@ -46,7 +49,8 @@ std::span<std::byte> Arena::view(Extent extent) {
   const std::uint64_t end = extent.offset + extent.size;
   if (mappings_.empty() || end > mappings_.back().size()) {
     const std::uint64_t size = std::max(first_mapping_bytes, std::bit_ceil(end));
-    void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(), 0);
+    const int rights = views_ == Views::writable ? PROT_READ | PROT_WRITE : PROT_READ;
+    void* memory = ::mmap(nullptr, size, rights, MAP_SHARED, descriptor(), 0);
     if (memory == MAP_FAILED) throw_system_error("map shared memory");
     ::madvise(memory, size, MADV_DONTDUMP);
     mappings_.emplace_back(static_cast<std::byte*>(memory), size);
@@ -54,6 +58,18 @@ std::span<std::byte> Arena::view(Extent extent) {
   // Always the first mapping that reaches, so that a page is not mapped, and counted, twice.
   const auto reaches = [&](auto mapping) { return end <= mapping.size(); };
   return std::ranges::find_if(mappings_, reaches)->subspan(extent.offset, extent.size);
+}
+
+void Arena::write(std::uint64_t offset, Bytes bytes) const {
+  if (!write_all(descriptor(), offset, bytes)) throw_system_error("fill shared memory");
+}
+
+void Arena::discard(Extent extent) const {
+  if (extent.size > 0 &&
+      ::fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  static_cast<off_t>(extent.offset), static_cast<off_t>(extent.size)) != 0) {
+    throw_system_error("free shared memory");
+  }
 }
 
 std::uint64_t Arena::resident_bytes() const {

@@ -20,7 +20,9 @@ struct Extent {
 /// when they do. Make it before the first fork; only its maker may grow it.
 class Arena {
  public:
-  Arena();
+  enum class Views { writable, read_only };
+
+  explicit Arena(Views views = Views::writable);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena();
@@ -29,13 +31,17 @@ class Arena {
   void grow_to(std::uint64_t size);
   /// Stays valid while the arena lives.
   std::span<std::byte> view(Extent extent);
+  void write(std::uint64_t offset, Bytes bytes) const;
+  /// Gives the pages back to the system.
+  void discard(Extent extent) const;
   /// The pages that it really holds, mapped by anyone or not.
   std::uint64_t resident_bytes() const;
 
  private:
   Descriptor file_;
+  Views views_;
   std::uint64_t size_ = 0;
-  /// Between the two threads of a serial job; never held across a fork.
+  /// Between threads; never held across a fork.
   std::mutex mapping_;
   /// Each twice as long as the one before. Old ones stay, as views point into them.
   std::vector<std::span<std::byte>> mappings_;

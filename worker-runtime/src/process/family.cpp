@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <filesystem>
 #include <format>
 #include <fstream>
 #include <map>
@@ -20,22 +20,12 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "process/proc.h"
 
 namespace hepherd {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::span<char> command_line;
-
-std::vector<int> numbers_in(const fs::path& folder) {
-  std::vector<int> numbers;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.find_first_not_of("0123456789") == name.npos) numbers.push_back(std::stoi(name));
-  }
-  return numbers;
-}
 
 struct Status {
   char state = 0;
@@ -140,9 +130,11 @@ void fork_sibling(const std::function<void()>& body) {
   reap(go_between, 0);
 }
 
-std::size_t count_threads() { return numbers_in("/proc/self/task").size(); }
-
 bool is_stopped(pid_t pid) { return std::tolower(status_of(pid).state) == 't'; }
+
+void abort_thread(pid_t pid, pid_t thread_id) {
+  if (is_stopped(pid) || ::syscall(SYS_tgkill, pid, thread_id, SIGABRT) != 0) ::kill(pid, SIGKILL);
+}
 
 std::string Exit::describe() const {
   if (signal == 0) return std::format("exit code {}", code);

@@ -29,11 +29,11 @@ pid_t fork_child(const std::vector<int>& kept, const std::function<void()>& body
 /// Runs `body` in a copy of this process whose parent is this process's parent.
 void fork_sibling(const std::function<void()>& body);
 
-/// The threads of this process. Only one of them would exist in a fork.
-std::size_t count_threads();
-
 /// By SIGSTOP or a debugger.
 bool is_stopped(pid_t pid);
+
+/// Ends a process in such a way that it logs this thread's stack trace, if it can.
+void abort_thread(pid_t pid, pid_t thread_id);
 
 struct Exit {
   /// 0 if it exited by itself, with `code`.

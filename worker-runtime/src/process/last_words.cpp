@@ -3,27 +3,37 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <memory>
 
+#include "core/error.h"
+#include "process/proc.h"
 #include "process/stack_trace.h"
 
 namespace hepherd {
 namespace {
 
-Activity* watched = nullptr;
+std::span<Activity> of_process;
+thread_local Activity* of_thread = nullptr;
+
+std::span<Activity> watched() {
+  return of_thread != nullptr ? std::span(of_thread, 1) : of_process;
+}
 
 void say_where() {
-  if (watched->step == Activity::no_step) return;
-  ::dprintf(STDERR_FILENO, "at entry %llu, ", static_cast<unsigned long long>(watched->entry));
+  if (watched().size() != 1 || watched().front().step == Activity::no_step) return;
+  ::dprintf(STDERR_FILENO, "at entry %llu, ",
+            static_cast<unsigned long long>(watched().front().entry));
 }
 
 void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
-  watched->own_fault = info->si_code > 0 || info->si_pid == ::getpid();
+  for (Activity& activity : watched()) {
+    activity.own_fault = info->si_code > 0 || info->si_pid == ::getpid();
+  }
   ::alarm(2);  // the fault may have left the allocator locked
   say_where();
   ::dprintf(STDERR_FILENO, "signal %d (%s); ", signal, ::strsignal(signal));
@@ -33,8 +43,10 @@ void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
 
 [[noreturn]] void on_uncaught_exception() {
   const std::string text = current_exception_text();
-  text.copy(watched->exception.data(), watched->exception.size() - 1);
-  watched->own_fault = true;
+  for (Activity& activity : watched()) {
+    text.copy(activity.exception.data(), activity.exception.size() - 1);
+    activity.own_fault = true;
+  }
   log_last_exception(text);
   std::signal(SIGABRT, SIG_DFL);
   std::abort();
@@ -42,35 +54,27 @@ void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
-std::string current_exception_text() {
-  try {
-    if (const auto thrown = std::current_exception()) std::rethrow_exception(thrown);
-    return "std::terminate was called";
-  } catch (const std::exception& exception) {
-    return exception.what();
-  } catch (const char* text) {
-    return text;
-  } catch (const std::string& text) {
-    return text;
-  } catch (...) {
-    return "of an unknown type";
-  }
-}
-
 void log_last_exception(const std::string& text) {
   say_where();
   ::dprintf(STDERR_FILENO, "exception: %s; ", text.c_str());
   StackTrace::of_last_throw().print();
 }
 
-void record_last_words(Activity& activity) {
-  watched = &activity;
+void record_thread_in(Activity& activity) {
+  of_thread = &activity;
+  activity.thread_id = this_thread_id();
+  // The handler needs a stack of its own when the fault is that the stack ran out.
+  constexpr std::size_t stack_bytes = 1 << 17;
+  thread_local const auto stack = std::make_unique_for_overwrite<char[]>(stack_bytes);
+  const stack_t spare{.ss_sp = stack.get(), .ss_flags = 0, .ss_size = stack_bytes};
+  ::sigaltstack(&spare, nullptr);
+}
+
+void record_last_words(std::span<Activity> activities) {
+  of_process = activities;
+  record_thread_in(activities.front());
   StackTrace::here();  // the first call loads a library
 
-  // The handler needs a stack of its own when the fault is that the stack ran out.
-  static std::array<char, 1 << 17> stack;
-  const stack_t spare{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
-  ::sigaltstack(&spare, nullptr);
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER);

@@ -78,6 +78,8 @@ void configure_interpreter() {
   ::setenv("ROOTENV_NO_HOME", "1", 1);
 }
 
+void allow_threads() { ROOT::EnableThreadSafety(); }
+
 jit::Compiled compile(const std::string& code, const std::string& symbol) {
   static const bool ready = gInterpreter->Declare(prelude);
   if (!ready) throw Error("broken_installation", "ROOT's interpreter cannot compile C++.");

@@ -10,6 +10,9 @@ namespace hepherd {
 /// Sets the environment that ROOT's interpreter reads. Call it before anything else of ROOT.
 void configure_interpreter();
 
+/// Makes ROOT lock its global state. Call it before the first of a worker's threads starts.
+void allow_threads();
+
 /// The compiler's first complaint, on one line.
 struct CompileError : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -12,13 +12,14 @@
 #include "core/tally.h"
 #include "steps/expression.h"
 #include "steps/lumis.h"
+#include "steps/processor_action.h"
 #include "steps/scope.h"
 #include "steps/stream_columns.h"
 
 namespace hepherd {
 
 /// A job's steps and its streams' filters, compiled. Every expression fills a column of the batch;
-/// filters and histograms have nameless ones.
+/// filters and histograms have nameless ones. Each thread runs a copy of its own.
 class Pipeline {
  public:
   /// Throws a `Refusal` at the first thing that is wrong. `job` must outlive the pipeline.
@@ -31,13 +32,26 @@ class Pipeline {
   const std::vector<std::string>& filter_names() const { return filter_names_; }
   /// The place in the job file of each `Activity::step`.
   const std::vector<std::string>& step_places() const { return step_places_; }
-
+  const std::vector<Histogram>& histograms() const { return histograms_; }
+  /// The name of the conditions that each `PayloadId::series` is of.
+  const std::vector<std::string>& payload_series() const { return payload_series_; }
+  const std::vector<UsedFile>& used_files() const { return used_files_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
+
+  /// Calls a hook of every processor and copy.
+  void call_hook(void (Lifecycle::*hook)(), const char* name) const;
+  /// Whether a processor has a copy for each thread.
+  bool has_copies() const;
+  /// About what one `run` costs beside its events; nothing unless a processor takes ranges.
+  std::optional<double> call_seconds() const;
+  /// Whether an event has got through all steps; and the first processor that none has reached.
+  bool all_steps_ran() const { return reached_ > actions_.size(); }
+  std::optional<std::string> unreached_processor() const;
 
   /// Forgets the last batch.
   void clear();
   /// Runs all steps on the next rows of a batch.
-  void run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activity& activity);
+  void run(Batch& batch, std::uint32_t begin, std::uint32_t end, const Runner& runner);
   const Tally& tally() const { return tally_; }
   const Rows& kept(std::size_t stream) const { return streams_[stream].kept; }
   /// Whether the input has luminosity blocks; and those of a batch that pass the job's masks.
@@ -75,6 +89,13 @@ class Pipeline {
   void add(const DefineStep& define, const Step& step, const std::string& place);
   void add(const HistogramStep& filling, const Step& step, const std::string& place);
   void add(const MaskStep& masking, const Step& step, const std::string& place);
+  void add(const ProcessorStep& processing, const Step& step, const std::string& place);
+  std::size_t series_for(const Declarations::Need& need);
+  std::vector<const ProcessorAction*> processors(std::size_t first_action = 0) const;
+  /// Returns where its sums start.
+  std::size_t add_histogram(const Histogram& histogram, const std::string& place);
+  std::uint64_t random_key(const std::string& step_name) const;
+  void claim_random_name(const std::string& step_name, const std::string& place);
   void add_event_id(const std::vector<std::string>& names);
   std::size_t add_counter(const std::string& name);
   Expression compile_expression(const std::string& text, const std::string& place,
@@ -89,12 +110,18 @@ class Pipeline {
   const std::uint64_t* key_events(Batch& batch, std::uint32_t end);
   void fill(Fill& filling, Batch& batch, Activity& activity);
 
-  std::uint64_t seed_;
+  const Job& job_;
   Scope scope_;
-  std::vector<std::variant<Computed, Cut, Mask, Fill>> actions_;
+  std::vector<std::variant<Computed, Cut, Mask, Fill, ProcessorAction>> actions_;
+  /// How many actions have seen an event; one more once the streams have.
+  std::size_t reached_ = 0;
   std::vector<Outlet> streams_;
   std::vector<std::string> filter_names_;
   std::vector<std::string> step_places_;
+  std::vector<Histogram> histograms_;
+  std::vector<std::string> payload_series_;
+  std::map<std::string, std::size_t> undecoded_series_;
+  std::vector<UsedFile> used_files_;
   std::vector<std::string> warnings_;
   std::vector<ColumnId> arguments_;
   /// The place of the step that draws random numbers under each name.

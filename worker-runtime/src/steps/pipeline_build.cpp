@@ -17,14 +17,14 @@ constexpr std::size_t max_histogram_sums = 20'000'000;
 
 }  // namespace
 
-Pipeline::Pipeline(const Job& job, const Source& source)
-    : seed_(job.seed), scope_(source.columns()) {
+Pipeline::Pipeline(const Job& job, const Source& source) : job_(job), scope_(source.columns()) {
   add_event_id(job.input.event_id);
   const auto lumis = LumiColumns::find(scope_);
   if (lumis && source.is_everywhere(lumis->run) && source.is_everywhere(lumis->lumi)) {
     input_lumis_ = lumis;
     arguments_.insert(arguments_.end(), {lumis->run, lumis->lumi});
   }
+  if (job.input.generator) add(*job.input.generator, {}, "");
   for (std::size_t i = 0; i < job.steps.size(); ++i) {
     const Step& step = job.steps[i];
     std::visit([&](const auto& action) { add(action, step, std::format("steps[{}]", i)); },
@@ -37,6 +37,13 @@ Pipeline::Pipeline(const Job& job, const Source& source)
       outlet.filter = add_condition(*stream.filter, place, place);
     }
     outlet.columns = choose_columns(stream, scope_);
+  }
+  if (job.streams.empty() && histograms_.empty()) {
+    throw Refusal("no_output", "", "the job would write nothing: add a stream or a histogram.");
+  }
+  for (const Conditions& conditions : job.conditions) {
+    if (std::ranges::count(payload_series_, conditions.name) != 0) continue;
+    warnings_.push_back(std::format("conditions.{}: no processor needs them.", conditions.name));
   }
 }
 
@@ -131,7 +138,7 @@ void Pipeline::add(const DefineStep& define, const Step& step, const std::string
 void Pipeline::add(const HistogramStep& filling, const Step& step, const std::string& place) {
   const std::string name = step.name.value_or(filling.histogram.name);
   const auto number = static_cast<std::int32_t>(step_places_.size());
-  Fill action{filling.histogram, tally_.sums.size(),
+  Fill action{filling.histogram, add_histogram(filling.histogram, place),
               add_numbers(filling.value, place + ".histogram.value", name), std::nullopt, number};
   if (filling.weight) {
     const auto here = place + ".histogram.weight";
@@ -140,30 +147,47 @@ void Pipeline::add(const HistogramStep& filling, const Step& step, const std::st
       throw Refusal("bad_expression", here, "the weight is an array, but the value is one number.");
     }
   }
-  if (tally_.sums.size() + filling.histogram.sums() > max_histogram_sums) {
+  actions_.emplace_back(std::move(action));
+}
+
+std::size_t Pipeline::add_histogram(const Histogram& histogram, const std::string& place) {
+  if (std::ranges::count(histograms_, histogram.name, &Histogram::name) != 0) {
+    throw Refusal("duplicate_histogram", place,
+                  std::format("the job already has a histogram '{}'.", histogram.name));
+  }
+  const std::size_t first_sum = tally_.sums.size();
+  if (first_sum + histogram.sums() > max_histogram_sums) {
     throw Refusal("too_large", place, "a job's histograms may have 10 million bins in all.");
   }
-  tally_.sums.resize(tally_.sums.size() + filling.histogram.sums());
-  actions_.emplace_back(std::move(action));
+  tally_.sums.resize(first_sum + histogram.sums());
+  histograms_.push_back(histogram);
+  return first_sum;
+}
+
+std::uint64_t Pipeline::random_key(const std::string& step_name) const {
+  constexpr std::string_view dataset;  // a job without datasets has the one with no name
+  return fold(fold(job_.seed, dataset), step_name);
+}
+
+void Pipeline::claim_random_name(const std::string& step_name, const std::string& place) {
+  if (drawing_.emplace(step_name, place).second) return;
+  throw Refusal("duplicate_step_name", place,
+                std::format("{} also draws random numbers under the name '{}', so both would get "
+                            "the same ones. Give one of the steps its own name.",
+                            drawing_.at(step_name), step_name));
 }
 
 Expression Pipeline::compile_expression(const std::string& text, const std::string& place,
                                         const std::string& step_name, std::optional<Type> wanted,
                                         std::vector<std::string> siblings) {
-  constexpr std::string_view dataset;  // a job without datasets has the one with no name
   Expression expression({.text = text,
                          .place = place,
                          .number = static_cast<std::int32_t>(step_places_.size()),
                          .wanted = wanted,
-                         .random_key = fold(fold(seed_, dataset), step_name),
+                         .random_key = random_key(step_name),
                          .siblings = std::move(siblings)},
                         scope_);
-  if (expression.draws_random_numbers() && !drawing_.emplace(step_name, place).second) {
-    throw Refusal("duplicate_step_name", place,
-                  std::format("{} also draws random numbers under the name '{}', so both would get "
-                              "the same ones. Give one of the steps its own name.",
-                              drawing_.at(step_name), step_name));
-  }
+  if (expression.draws_random_numbers()) claim_random_name(step_name, place);
   step_places_.push_back(place);
   arguments_.insert(arguments_.end(), expression.arguments().begin(), expression.arguments().end());
   return expression;

@@ -44,7 +44,8 @@ void Pipeline::clear() {
   for (Outlet& outlet : streams_) outlet.kept.clear();
 }
 
-void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activity& activity) {
+void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, const Runner& runner) {
+  Activity& activity = runner.activity;
   rows_.resize(end - begin);
   std::iota(rows_.begin(), rows_.end(), begin);
   const std::uint64_t* event_keys = key_events(batch, end);
@@ -53,26 +54,30 @@ void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, Activit
     return batch.values(computed.column);
   };
 
-  for (auto& action : actions_) {
+  for (std::size_t i = 0; i < actions_.size(); ++i) {
+    reached_ = std::max(reached_, i + 1);
+    auto& action = actions_[i];
     if (auto* computed = std::get_if<Computed>(&action)) {
       evaluate(*computed);
     } else if (auto* cut = std::get_if<Cut>(&action)) {
       const auto* last = copy_passing(rows_, evaluate(cut->passes), rows_.data());
       rows_.resize(static_cast<std::size_t>(last - rows_.data()));
       tally_.passed[cut->counter] += rows_.size();
-      if (rows_.empty()) return;
     } else if (const auto* mask = std::get_if<Mask>(&action)) {
       apply_mask(*mask->allowed, batch, mask->columns, rows_);
       tally_.passed[mask->counter] += rows_.size();
-      if (rows_.empty()) return;
+    } else if (auto* processor = std::get_if<ProcessorAction>(&action)) {
+      processor->run(batch, rows_, end, event_keys, tally_, runner);
     } else {
       Fill& filling = std::get<Fill>(action);
       evaluate(filling.value);
       if (filling.weight) evaluate(*filling.weight);
       fill(filling, batch, activity);
     }
+    if (rows_.empty()) return;
   }
 
+  reached_ = actions_.size() + 1;
   for (Outlet& outlet : streams_) {
     Rows& kept = outlet.kept;
     const std::size_t before = kept.size();

@@ -5,6 +5,12 @@
 namespace hepherd {
 namespace {
 
+class EmptyReader final : public Reader {
+  Bytes read(ColumnId /*column*/, Range /*range*/, Offsets /*offsets*/) override {
+    throw std::logic_error("empty events have no columns");
+  }
+};
+
 class EmptySource final : public Source {
  public:
   explicit EmptySource(const Input& input) : input_(input) {}
@@ -14,9 +20,7 @@ class EmptySource final : public Source {
     const std::uint64_t events = input_.events.value_or(0);
     return {.entries = input_.window(events), .segments = {{.entries = {0, events}}}};
   }
-  Bytes read(ColumnId /*column*/, Range /*range*/, Offsets /*offsets*/) override {
-    throw std::logic_error("empty events have no columns");
-  }
+  std::unique_ptr<Reader> make_reader() override { return std::make_unique<EmptyReader>(); }
 
  private:
   const Input& input_;

@@ -38,8 +38,8 @@ std::size_t load_size(const std::byte* from) {
 
 /// ROOT builds a new zstd context for every chunk; this one is kept.
 std::size_t zstd_chunk(int level, Bytes raw, std::span<std::byte> room) {
-  static const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                            ZSTD_freeCCtx);
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
   const std::size_t size =  // ROOT's levels are half of zstd's
       ZSTD_compressCCtx(context.get(), room.data() + header_bytes, room.size() - header_bytes,
                         raw.data(), raw.size(), 2 * level);
@@ -68,13 +68,14 @@ std::size_t compress_chunk(Compression compression, Bytes raw, std::span<std::by
 bool decompress_chunk(Bytes chunk, std::span<std::byte> raw) {
   const Bytes body = chunk.subspan(header_bytes);
   if (std::memcmp(chunk.data(), "ZS", 2) == 0) {
-    static const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                              ZSTD_freeDCtx);
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
     return ZSTD_decompressDCtx(context.get(), raw.data(), raw.size(), body.data(), body.size()) ==
            raw.size();
   }
   if (std::memcmp(chunk.data(), "ZL", 2) == 0) {
-    static const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+    thread_local const std::unique_ptr<libdeflate_decompressor,
+                                       decltype(&libdeflate_free_decompressor)>
         context(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     return libdeflate_zlib_decompress(context.get(), body.data(), body.size(), raw.data(),
                                       raw.size(), nullptr) == LIBDEFLATE_SUCCESS;

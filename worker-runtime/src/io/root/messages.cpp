@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <format>
+#include <mutex>
 #include <utility>
 
 #include "core/error.h"
@@ -13,21 +14,24 @@
 namespace hepherd {
 namespace {
 
-RootMessages* current = nullptr;
+thread_local RootMessages* current = nullptr;
+/// For the threads that have none.
+ErrorHandlerFunc_t usual_handler = nullptr;
 
 }  // namespace
 
 RootMessages::RootMessages() : outer_(std::exchange(current, this)) {
-  ROOT::GetROOT();  // installs a handler of its own the first time
-  outer_handler_ = SetErrorHandler(handle);
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    ROOT::GetROOT();  // installs a handler of its own the first time
+    usual_handler = SetErrorHandler(handle);
+  });
 }
 
-RootMessages::~RootMessages() {
-  SetErrorHandler(outer_handler_);
-  current = outer_;
-}
+RootMessages::~RootMessages() { current = outer_; }
 
 void RootMessages::handle(int level, bool abort, const char* location, const char* message) {
+  if (current == nullptr) return usual_handler(level, abort, location, message);
   if (abort) {
     DefaultErrorHandler(level, false, location, message);
     std::abort();

@@ -4,8 +4,8 @@
 
 namespace hepherd {
 
-/// ROOT reports failures by message, not by exception. While one of these lives, errors are kept
-/// for it and nothing is printed.
+/// ROOT reports failures by message, not by exception. While one of these lives, its thread's
+/// errors are kept for it and nothing is printed.
 class RootMessages {
  public:
   RootMessages();
@@ -19,11 +19,9 @@ class RootMessages {
   void check(const std::string& action) const;
 
  private:
-  using Handler = void (*)(int, bool, const char*, const char*);
   static void handle(int level, bool abort, const char* location, const char* message);
 
   RootMessages* outer_;
-  Handler outer_handler_;
   std::string first_error_;
   int errno_ = 0;
 };

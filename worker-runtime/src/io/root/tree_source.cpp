@@ -12,6 +12,7 @@
 #include "core/error.h"
 #include "core/names.h"
 #include "core/stand_in.h"
+#include "io/root/chain_reader.h"
 #include "io/root/input_file.h"
 #include "io/root/schema_union.h"
 #include "io/root/side_objects.h"
@@ -69,14 +70,12 @@ class TreeSource final : public Source {
     double used_bytes = 0;
     for (const ColumnId id : used) used_bytes += column_bytes_[columns()[id].name];
     for (Segment& each : survey_.segments) each.bytes_per_entry *= used_bytes / (all_bytes_ + 1);
-    if (reader_) match_columns();
     return survey_;
   }
 
-  Bytes read(ColumnId column, Range range, Offsets offsets) override {
-    if (!open_entries_.contains(range.begin)) open(segment_at(survey_.segments, range.begin));
-    if (const auto in_file = file_columns_[column]) return reader_->read(*in_file, range, offsets);
-    return stand_in_for(columns()[column], offsets.empty() ? range.size() : offsets.back());
+  std::unique_ptr<Reader> make_reader() override {
+    return std::make_unique<ChainReader>(input_, survey_, columns(), std::move(first_file_),
+                                         first_entries_);
   }
 
  private:
@@ -114,9 +113,9 @@ class TreeSource final : public Source {
       column_bytes_[branch->GetName()] += bytes;
       all_bytes_ += bytes;
     }
-    if (entries > 0 && segment.counts && !reader_) {  // workers inherit the first file open
-      reader_ = std::make_unique<TreeReader>(std::move(file), tree, entries_);
-      open_entries_ = segment.entries;
+    if (entries > 0 && segment.counts && !first_file_) {
+      first_file_ = std::make_unique<TreeReader>(std::move(file), tree, entries_);
+      first_entries_ = segment.entries;
     }
     survey_.segments.push_back(std::move(segment));
     entries_ += entries;
@@ -137,34 +136,6 @@ class TreeSource final : public Source {
          "has a tree with aliases or UserInfo, which are not copied");
   }
 
-  void open(const Segment& segment) {
-    File file(segment.path, O_RDONLY);
-    const InputFile input(file, input_.place);
-    input.check_is(segment.identity);
-    reader_ = std::make_unique<TreeReader>(std::move(file), input.tree(survey_.tree_path),
-                                           segment.entries.begin);
-    open_entries_ = segment.entries;
-    match_columns();
-  }
-
-  void match_columns() {
-    std::map<std::string, std::optional<ColumnId>> ids;
-    const Columns& in_file = reader_->columns();
-    for (ColumnId id = 0; id < in_file.size(); ++id) ids[in_file[id].name] = id;
-    file_columns_.clear();
-    for (const Column& column : columns()) file_columns_.push_back(ids[column.name]);
-  }
-
-  Bytes stand_in_for(const Column& column, std::size_t units) {
-    const auto value = stored_value(*find_stand_in(input_, column.name), column);
-    if (!value) throw std::logic_error("a stand-in was not checked");
-    filled_.resize(units * column.unit_bytes());
-    for (std::size_t at = 0; at < filled_.size(); at += value->size()) {
-      std::ranges::copy(*value, filled_.data() + at);
-    }
-    return filled_.bytes();
-  }
-
   const Input& input_;
   bool carries_side_objects_;
   std::optional<std::string> tree_path_;
@@ -177,11 +148,9 @@ class TreeSource final : public Source {
   std::map<std::string, double> column_bytes_;
   double all_bytes_ = 0;
 
-  std::unique_ptr<TreeReader> reader_;
-  Range open_entries_;
-  /// Where the open file has each column.
-  std::vector<std::optional<ColumnId>> file_columns_;
-  Buffer filled_;
+  /// Open already, for the first reader; so workers inherit it.
+  std::unique_ptr<TreeReader> first_file_;
+  Range first_entries_;
 };
 
 }  // namespace

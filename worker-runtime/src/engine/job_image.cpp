@@ -1,0 +1,96 @@
+#include "engine/job_image.h"
+
+#include "core/clock.h"
+#include "engine/stream_plan.h"
+#include "steps/interpreter.h"
+#include "steps/mentions.h"
+
+namespace hepherd {
+namespace {
+
+// How far past `fork_after_events` a warm-up goes in search of an event that reaches every step.
+constexpr std::uint64_t most_extra_events = 100'000;
+constexpr double most_extra_seconds = 5;
+
+/// Returns how many events it ran. It ends at an error, which a worker will meet and report.
+std::uint64_t rehearse(Executor& executor, const Plan& plan, Range entries, std::uint64_t least,
+                       const Ask& ask, Activity& activity) {
+  Pace pace(std::nullopt);
+  double deadline = 0;
+  std::uint64_t done = 0;
+  try {
+    while (done < entries.size()) {
+      if (done >= least && (executor.pipeline().all_steps_ran() || now() > deadline)) break;
+      const std::uint64_t goal = done < least ? least : least + most_extra_events;
+      if (done == goal) break;
+      const std::uint64_t begin = entries.begin + done;
+      const Range range{begin, std::min({begin + pace.rows(), entries.begin + goal, entries.end,
+                                         segment_at(plan.input.segments, begin).entries.end})};
+      const double start = now();
+      executor.rehearse(range, ask, activity);
+      pace.observe(static_cast<std::uint32_t>(range.size()), now() - start,
+                   executor.pipeline().call_seconds());
+      done += range.size();
+      if (done <= least) deadline = now() + most_extra_seconds;
+    }
+  } catch (const Error&) {
+    activity.step = Activity::no_step;
+  }
+  return done;
+}
+
+}  // namespace
+
+JobImage::JobImage(const Setting& setting)
+    : setting_(setting),
+      source_(setting.formats.open_source(setting.job, mentioned_names(setting.job))),
+      pipeline_(setting.job, *source_) {
+  const Job& job = setting.job;
+  if (job.execution.threads > 1) allow_threads();
+  plan_.input = source_->require(pipeline_.used_input());
+  plan_.warnings = pipeline_.warnings();
+  plan_.has_lumis = pipeline_.has_lumis();
+  plan_.filter_names = pipeline_.filter_names();
+  plan_.step_places = pipeline_.step_places();
+  plan_.histograms = pipeline_.histograms();
+  plan_.histogram_sums = pipeline_.tally().sums.size();
+  plan_.has_cross_section = !pipeline_.tally().cross_section.empty();
+  plan_.payload_series = pipeline_.payload_series();
+  plan_.used_files = pipeline_.used_files();
+
+  while (executors_.size() < job.execution.threads) {
+    executors_.emplace_back(setting, *source_, pipeline_, plan_.input, executors_.size());
+  }
+  for (std::size_t stream = 0; stream < job.streams.size(); ++stream) {
+    const Executor::Outlet& outlet = executors_.front().outlet(stream);
+    plan_.streams.push_back(plan_stream(job, stream, outlet.layout, *outlet.sink, plan_));
+    const auto& warnings = pipeline_.stream_columns(stream).warnings;
+    plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
+  }
+  release_compiler_pages();
+}
+
+message::Warm JobImage::warm_up(const message::WarmUp& task, const Ask& ask, Activity& activity) {
+  const double start = now();
+  start_worker();
+  const std::uint64_t events = rehearse(executor(0), plan_, task.entries,
+                                        setting_.job.execution.fork_after_events, ask, activity);
+  const Range same{task.entries.begin, task.entries.begin + events};
+  for (std::size_t thread = 1; thread < threads() && task.copies_too; ++thread) {
+    if (pipeline_.has_copies()) rehearse(executor(thread), plan_, same, events, ask, activity);
+  }
+  const Pipeline& warm = executor(0).pipeline();
+  const bool ran_out = events == task.entries.size();
+  return {.events = events,
+          .seconds = now() - start,
+          .complete = warm.all_steps_ran(),
+          .unreached = ran_out ? "" : warm.unreached_processor().value_or("")};
+}
+
+void JobImage::start_worker() const {
+  pipeline_.call_hook(&Lifecycle::start_worker, "start_worker");
+}
+
+void JobImage::before_fork() const { pipeline_.call_hook(&Lifecycle::before_fork, "before_fork"); }
+
+}  // namespace hepherd

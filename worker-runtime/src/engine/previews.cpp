@@ -1,0 +1,44 @@
+#include "engine/previews.h"
+
+#include <nlohmann/json.hpp>
+
+namespace hepherd {
+namespace {
+
+constexpr std::size_t most_histograms = 50;
+constexpr std::size_t most_bins = 200;
+
+Json preview_of(const Histogram& histogram, std::span<const double> content) {
+  const std::size_t merged = (histogram.bins + most_bins - 1) / most_bins;
+  const double width = (histogram.high - histogram.low) / static_cast<double>(histogram.bins);
+  std::vector<double> edges;
+  std::vector<double> values;
+  for (std::size_t bin = 0; bin < histogram.bins; ++bin) {
+    if (bin % merged == 0) {
+      edges.push_back(histogram.edges.empty() ? histogram.low + width * static_cast<double>(bin)
+                                              : histogram.edges[bin]);
+      values.push_back(0);
+    }
+    values.back() += content[Histogram::moments + 2 * (bin + 1)];
+  }
+  edges.push_back(histogram.high);
+  return {{"name", histogram.name},
+          {"title", histogram.title},
+          {"x_label", histogram.x_label},
+          {"edges", edges},
+          {"values", values}};
+}
+
+}  // namespace
+
+Json previews_of(const std::vector<Histogram>& histograms, std::span<const double> sums) {
+  Json previews = Json::array();
+  for (const Histogram& histogram : histograms) {
+    if (previews.size() == most_histograms) break;
+    previews.push_back(preview_of(histogram, sums));
+    sums = sums.subspan(histogram.sums());
+  }
+  return previews;
+}
+
+}  // namespace hepherd
