@@ -3,6 +3,8 @@
 import gc
 from weakref import WeakSet
 
+from hepherd.processor.failures import ProcessorError
+
 
 class Loan:
     """It lives as long as any view of the memory does."""
@@ -16,10 +18,14 @@ class Loan:
 _open: WeakSet[Loan] = WeakSet()
 
 
-def unreturned() -> str | None:
-    """The name of conditions of which a view still exists."""
+def check_returned() -> None:
+    """Call it before any user code too, as the memory behind a kept view may be gone by then."""
     for generation in (0, 2):  # a view in a cycle goes only when that is collected
-        if not _open:
-            return None
-        gc.collect(generation)
-    return min((loan.conditions for loan in _open), default=None)
+        if _open:
+            gc.collect(generation)
+    if _open:
+        raise ProcessorError(
+            f"a view of the conditions '{min(loan.conditions for loan in _open)}' was kept after "
+            "process returned, but its memory does not last. Call events.payload each time, or "
+            "keep a .copy()."
+        )

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, overload
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from hepherd.processor import loans
 from hepherd.processor.declarations import Declarations, Declared
 from hepherd.processor.failures import ProcessorError
 from hepherd.processor.native import TYPES, NativeSetup, Numbers
@@ -163,6 +164,7 @@ class Setup:
 
 
 def _decode(decode: Callable[[str], ArrayLike], item: np.dtype[Any], path: str) -> Numbers:
+    loans.check_returned()
     decoded = decode(path)
     if item.base.kind not in "biuf" and decoded is not None:
         return np.ascontiguousarray(decoded, item.base)

@@ -41,14 +41,13 @@ class Step:
         gc.freeze()
 
     def process(self, native: NativeEvents) -> None:
-        # The memory behind a view that was kept may be gone by now, so no user code may run.
-        _check_loans()
+        loans.check_returned()
         try:
             self._process(native)
         except BaseException as error:
             failure = describe(error)  # and let go of its frames, which may hold views
         else:
-            _check_loans()
+            loans.check_returned()
             return
         raise ProcessorError(failure)
 
@@ -59,7 +58,7 @@ class Step:
         deliver(result, self._declared.outputs, native)
 
     def _call_hook(self, name: str) -> None:
-        _check_loans()
+        loans.check_returned()
         if hook := getattr(self._processor, name, None):
             hook()
 
@@ -71,11 +70,3 @@ def _construct(variables: dict[str, Any], setup: Setup, script: Path) -> Any:
     if not callable(getattr(kind, "process", None)):
         raise ProcessorError(f"Processor in '{script}' has no method process(self, events).")
     return kind() if kind.__init__ is object.__init__ else kind(setup)
-
-
-def _check_loans() -> None:
-    if (conditions := loans.unreturned()) is not None:
-        raise ProcessorError(
-            f"a view of the conditions '{conditions}' was kept after process returned, but its "
-            "memory does not last. Call events.payload each time, or keep a .copy()."
-        )
