@@ -32,6 +32,8 @@ struct Fixture {
   Job job;
   Plan plan;
   std::set<std::uint64_t> crashing;
+  /// A crash then says only which group of events it was in.
+  bool takes_ranges = false;
   /// The clusters in the output file.
   std::vector<Entries> written;
   Arena arena;
@@ -73,7 +75,12 @@ class Play {
     const Range range{task.range.begin, std::min(task.range.end, task.range.begin + 37)};
     if (const auto bad = fixture_.crashing.lower_bound(range.begin);
         bad != fixture_.crashing.end() && *bad < range.end) {
-      return coordinator.on_loss(seat, {"SIGSEGV", true, 0, {*bad, *bad + 1}});
+      const std::uint64_t at_once = !fixture_.takes_ranges   ? 1
+                                    : task.most_at_once != 0 ? task.most_at_once
+                                                             : 37;
+      const std::uint64_t first = *bad - (*bad - range.begin) % at_once;
+      return coordinator.on_loss(
+          seat, {"SIGSEGV", true, 0, {first, std::min(range.end, first + at_once)}});
     }
     const auto extents = coordinator.grant(seat, {8, range.size() * entry_bytes()});
     store(at(extents[0]), range.size());
@@ -124,10 +131,13 @@ TEST(Coordinator, KillsCrashesAndResumesChangeNoClusterAndNoCount) {
     fs::create_directories(paths.work());
     Fixture fixture(dice.roll(0, 1500), 8, {.entries = 100});
     fixture.job.execution = {.workers = {},
+                             .threads = dice.roll(1, 3),
+                             .max_private_bytes = {},
                              .round_robin = dice.one_in(3),
                              .compress_in_writer = dice.one_in(3),
                              .event_timeout_seconds = {},
                              .max_bad_events = 5};
+    fixture.takes_ranges = dice.one_in(2);
     for (int i = 0; i < 5; ++i) fixture.crashing.insert(dice.roll(0, 1500));
 
     for (bool done = false; !done;) {
@@ -139,7 +149,7 @@ TEST(Coordinator, KillsCrashesAndResumesChangeNoClusterAndNoCount) {
         if (dice.one_in(10)) run.kill(seat);
         if (dice.one_in(150)) checkpoint.save(run.books.snapshot());
         idle = run.turn(seat) ? 0 : idle + 1;
-        ASSERT_LT(idle, 150) << "nobody has anything to do";
+        ASSERT_LT(idle, 500) << "nobody has anything to do";
       }
       if (!done) continue;
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "process/cores.h"
+#include "process/memory_limit.h"
 #include "process/usage.h"
 
 namespace hepherd {
@@ -65,6 +66,21 @@ TEST(Memory, ComesFromTheRollupInBytes) {
   EXPECT_EQ(memory.pss_shmem_bytes, 30 * 1024U);
   EXPECT_EQ(memory.shared_bytes, 800 * 1024U);
   EXPECT_EQ(memory.private_bytes, 100 * 1024U);
+}
+
+TEST(Memory, AWorkersOwnPagesLeaveOutSharedMappingsAndWhatItInherited) {
+  std::istringstream smaps(R"(7f00-7f10 rw-p 00000000 00:00 0 [heap]
+Shared_Dirty:     900 kB
+Private_Dirty:    100 kB
+Anonymous:       1000 kB
+SwapPss:            4 kB
+7f20-7f30 rw-s 00000000 00:01 7 /memfd:hepherd-arena (deleted)
+Shared_Dirty:       0 kB
+Private_Dirty:   5000 kB
+Anonymous:          0 kB
+SwapPss:            0 kB
+)");
+  EXPECT_EQ(parse_own_bytes(smaps), 104U * 1024);
 }
 
 }  // namespace

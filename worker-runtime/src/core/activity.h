@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace hepherd {
 
@@ -18,8 +19,14 @@ struct alignas(64) Activity {
   volatile int thread_id = 0;
   /// Set by a thread that dies of its own fault, not of a signal that another sent.
   volatile bool own_fault = false;
+  /// The place of the processor that is being made, or is in a hook.
+  std::array<char, 300> preparing{};
   /// The text of an exception that ended the process.
   std::array<char, 4001> exception{};
+
+  void prepare(std::string_view place) {
+    preparing[place.copy(preparing.data(), preparing.size() - 1)] = 0;
+  }
 };
 
 }  // namespace hepherd

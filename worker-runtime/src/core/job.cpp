@@ -70,8 +70,10 @@ ProcessorStep parse_processor(const Json& json, const std::string& place) {
 }
 
 ProcessorStep parse_pythia(Json json) {
+  const std::string folder = json.value("folder", "/");
   json.erase("events");
-  return {"pythia8", parse_parameter(json), "/", "input.pythia8", "input.pythia8"};
+  json.erase("folder");
+  return {"pythia8", parse_parameter(json), folder, "input.pythia8", "input.pythia8"};
 }
 
 Conditions parse_conditions(const std::string& name, const Json& json) {
@@ -161,7 +163,9 @@ Execution parse_execution(const Json& json) {
 std::map<std::string, std::uint64_t> fingerprints_of(Json job) {
   job.at("input").erase("files");
   job.at("input").erase("file_list");
-  if (job.at("input").contains("pythia8")) job.at("input").at("pythia8").erase("command_file");
+  if (job.at("input").contains("pythia8")) {
+    for (const char* path : {"command_file", "folder"}) job.at("input").at("pythia8").erase(path);
+  }
   for (Json& step : job.at("steps")) {
     if (!step.contains("processor")) continue;
     step.erase("folder");

@@ -71,13 +71,15 @@ void Books::admit(const Fault& fault) {
                 ? std::format("{} of '{}'", event, segment.path)
                 : std::format("{} (entry {} of '{}')", event, in_file, segment.path);
   }
-  const auto what = std::format("{} failed on {}: {}.", fault.step, event, fault.cause);
+  const bool is_traceback = fault.cause.find('\n') != std::string::npos;
+  const auto what = std::format("{} failed on {}: {}{}", fault.step, event, fault.cause,
+                                is_traceback ? "\n" : ". ");
   if (!most) {
-    throw Error("bad_event", what + " To leave such events out, set execution.on_bad_event: skip.");
+    throw Error("bad_event", what + "To leave such events out, set execution.on_bad_event: skip.");
   }
   throw Error(
       "too_many_bad_events",
-      std::format("{} That is one more than execution.max_bad_events ({}) allows.", what, *most));
+      std::format("{}That is one more than execution.max_bad_events ({}) allows.", what, *most));
 }
 
 void Books::admit_damage(const Fault& fault) {

@@ -41,10 +41,10 @@ std::uint64_t rehearse(Executor& executor, const Plan& plan, Range entries, std:
 
 }  // namespace
 
-JobImage::JobImage(const Setting& setting)
+JobImage::JobImage(const Setting& setting, Activity& activity)
     : setting_(setting),
       source_(setting.formats.open_source(setting.job, mentioned_names(setting.job))),
-      pipeline_(setting.job, *source_) {
+      pipeline_(setting.job, *source_, activity) {
   const Job& job = setting.job;
   if (job.execution.threads > 1) allow_threads();
   plan_.input = source_->require(pipeline_.used_input());
@@ -72,7 +72,7 @@ JobImage::JobImage(const Setting& setting)
 
 message::Warm JobImage::warm_up(const message::WarmUp& task, const Ask& ask, Activity& activity) {
   const double start = now();
-  start_worker();
+  start_worker(activity);
   const std::uint64_t events = rehearse(executor(0), plan_, task.entries,
                                         setting_.job.execution.fork_after_events, ask, activity);
   const Range same{task.entries.begin, task.entries.begin + events};
@@ -87,10 +87,12 @@ message::Warm JobImage::warm_up(const message::WarmUp& task, const Ask& ask, Act
           .unreached = ran_out ? "" : warm.unreached_processor().value_or("")};
 }
 
-void JobImage::start_worker() const {
-  pipeline_.call_hook(&Lifecycle::start_worker, "start_worker");
+void JobImage::start_worker(Activity& activity) const {
+  pipeline_.call_hook(&Lifecycle::start_worker, "start_worker", activity);
 }
 
-void JobImage::before_fork() const { pipeline_.call_hook(&Lifecycle::before_fork, "before_fork"); }
+void JobImage::before_fork(Activity& activity) const {
+  pipeline_.call_hook(&Lifecycle::before_fork, "before_fork", activity);
+}
 
 }  // namespace hepherd

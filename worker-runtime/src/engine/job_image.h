@@ -10,7 +10,7 @@ namespace hepherd {
 /// An initialised job. It is made once, in the template, and every fork shares it.
 class JobImage {
  public:
-  explicit JobImage(const Setting& setting);
+  JobImage(const Setting& setting, Activity& activity);
 
   const Plan& plan() const { return plan_; }
   std::size_t threads() const { return executors_.size(); }
@@ -20,8 +20,8 @@ class JobImage {
   /// first use is there before the fork.
   message::Warm warm_up(const message::WarmUp& task, const Ask& ask, Activity& activity);
   /// Call the processors' hooks of these names.
-  void start_worker() const;
-  void before_fork() const;
+  void start_worker(Activity& activity) const;
+  void before_fork(Activity& activity) const;
 
  private:
   const Setting& setting_;

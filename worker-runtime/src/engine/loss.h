@@ -37,8 +37,9 @@ inline Loss loss_from(const Activity& activity, std::string cause, bool own_faul
 
 inline Loss loss_from(const Activity& activity, const Exit& exit) {
   const std::string thrown = activity.exception.data();
-  return loss_from(activity, thrown.empty() ? exit.describe() : "exception: " + thrown,
-                   exit.signal == 0 || activity.own_fault);
+  std::string cause = thrown.empty() ? exit.describe() : "exception: " + thrown;
+  if (activity.preparing[0] != 0) cause += std::string(" in ") + activity.preparing.data();
+  return loss_from(activity, std::move(cause), exit.signal == 0 || activity.own_fault);
 }
 
 }  // namespace hepherd

@@ -4,37 +4,74 @@
 
 #include <algorithm>
 
+#include "core/clock.h"
+
 namespace hepherd {
+namespace {
+
+// Measuring memory walks every page of every process. So while their sizes are steady it is put
+// off, for a time, to keep it within this share of the job's CPU time.
+constexpr double most_cpu_share = 0.003;
+constexpr double free_cpu_seconds = 0.05;
+constexpr double longest_gap_seconds = 10;
+constexpr double steady_share = 0.05;
+
+}  // namespace
 
 void Monitor::measure(const Crew& crew, const Coordinator& coordinator, const Setting& setting) {
   auto members = crew.members();
   if (members.front().pid != ::getpid()) members.push_back({.pid = ::getpid()});
 
-  std::uint64_t unmapped = setting.arena.resident_bytes() + setting.payloads.resident_bytes();
   double cpu_seconds = 0;
-  pss_bytes_ = 0;
+  std::vector<Size> sizes;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const auto& [pid, earlier_cpu_seconds, restarts, memory_replacements] = members[i];
-    const Memory memory = pid != 0 ? memory_of(pid) : Memory{};
     const double cpu = earlier_cpu_seconds + (pid != 0 ? cpu_seconds_of(pid) : 0);
-    pss_bytes_ += memory.pss_bytes;
-    unmapped -= std::min(unmapped, memory.pss_shmem_bytes.value_or(memory.pss_bytes));
     cpu_seconds += cpu;
+    sizes.push_back({pid, pid != 0 ? resident_bytes_of(pid) : 0});
     if (i >= workers_.size()) continue;
 
     Worker& worker = workers_[i];
     worker.events = coordinator.events_of(i);
     // A process that has ended has no clock until it is reaped.
     worker.cpu_seconds = std::max(worker.cpu_seconds, cpu);
-    worker.memory = memory;
-    worker.peak_private_bytes = std::max(worker.peak_private_bytes, memory.private_bytes);
-    worker.peak_shared_bytes = std::max(worker.peak_shared_bytes, memory.shared_bytes);
     worker.restarts = restarts;
     worker.memory_replacements = memory_replacements;
   }
+  cpu_seconds_ = std::max(cpu_seconds_, cpu_seconds);
+  if (memory_is_due(sizes)) measure_memory(sizes, setting);
+}
+
+bool Monitor::memory_is_due(const std::vector<Size>& sizes) const {
+  const auto steady = [](const Size& size, const Size& before) {
+    const auto [less, more] = std::minmax(size.resident_bytes, before.resident_bytes);
+    return size.pid == before.pid &&
+           static_cast<double>(more - less) <= steady_share * static_cast<double>(more);
+  };
+  return memory_cpu_seconds_ < free_cpu_seconds + most_cpu_share * cpu_seconds_ ||
+         now() - memory_time_ >= longest_gap_seconds || !std::ranges::equal(sizes, sizes_, steady);
+}
+
+void Monitor::measure_memory(const std::vector<Size>& sizes, const Setting& setting) {
+  const double start = cpu_seconds_of_this_thread();
+  std::uint64_t unmapped = setting.arena.resident_bytes() + setting.payloads.resident_bytes();
+  pss_bytes_ = 0;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    const Memory memory = sizes[i].pid != 0 ? memory_of(sizes[i].pid) : Memory{};
+    pss_bytes_ += memory.pss_bytes;
+    unmapped -= std::min(unmapped, memory.pss_shmem_bytes.value_or(memory.pss_bytes));
+    if (i >= workers_.size()) continue;
+
+    Worker& worker = workers_[i];
+    worker.memory = memory;
+    worker.peak_private_bytes = std::max(worker.peak_private_bytes, memory.private_bytes);
+    worker.peak_shared_bytes = std::max(worker.peak_shared_bytes, memory.shared_bytes);
+  }
   pss_bytes_ += unmapped;
   peak_pss_bytes_ = std::max(peak_pss_bytes_, pss_bytes_);
-  cpu_seconds_ = std::max(cpu_seconds_, cpu_seconds);
+  sizes_ = sizes;
+  memory_time_ = now();
+  memory_cpu_seconds_ += cpu_seconds_of_this_thread() - start;
 }
 
 int Monitor::worker_restarts() const {

@@ -34,10 +34,22 @@ class Monitor {
   int memory_replacements() const;
 
  private:
+  struct Size {
+    pid_t pid = 0;
+    std::uint64_t resident_bytes = 0;
+  };
+
+  bool memory_is_due(const std::vector<Size>& sizes) const;
+  void measure_memory(const std::vector<Size>& sizes, const Setting& setting);
+
   std::vector<Worker> workers_;
   std::uint64_t pss_bytes_ = 0;
   std::uint64_t peak_pss_bytes_ = 0;
   double cpu_seconds_ = 0;
+  /// When memory was last measured, and the processes then.
+  double memory_time_ = 0;
+  std::vector<Size> sizes_;
+  double memory_cpu_seconds_ = 0;
 };
 
 }  // namespace hepherd

@@ -10,6 +10,7 @@
 #include "engine/worker_threads.h"
 #include "process/family.h"
 #include "process/last_words.h"
+#include "steps/interpreter.h"
 
 namespace hepherd {
 namespace {
@@ -29,11 +30,13 @@ void do_tasks_and_catch(Executor& executor, Channel& supervisor, Activity& activ
 
 void work(const Setting& setting, std::span<Channel> channels, std::span<Activity> activities) {
   try {
-    JobImage image(setting);
+    start_root();
     record_last_words(activities);
+    JobImage image(setting, activities.front());
+    record_last_words(activities);  // a library may have put in handlers of its own
     channels.front().send(encode(message::Ready{image.plan()}));
     if (!channels.front().receive()) return;
-    image.start_worker();
+    image.start_worker(activities.front());
     run_in_threads(channels.size(), [&](std::size_t thread) {
       do_tasks_and_catch(image.executor(thread), channels[thread], activities[thread]);
     });

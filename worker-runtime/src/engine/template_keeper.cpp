@@ -92,10 +92,8 @@ void TemplateKeeper::lost(const Exit& exit, Coordinator* coordinator) {
     warm_up_failed_ = true;
     if (!warm_up_) warm_up_ = {{}, loss_from(activities_.back(), exit).cause};
   } else if (exit.signal != SIGKILL && exit.signal != SIGTERM) {
-    throw Error("initialisation_crashed",
-                std::format("the job crashed while it opened its input, compiled its expressions "
-                            "and prepared its processors: {}.",
-                            exit.describe()));
+    throw Error("initialisation_crashed", std::format("the job crashed as it initialised: {}.",
+                                                      loss_from(activities_.back(), exit).cause));
   }
 }
 

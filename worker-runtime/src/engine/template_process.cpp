@@ -25,7 +25,7 @@ void serve(JobImage& image, const message::Spawn& spawn, std::span<Channel> chan
     redirect_output(spawn.log);
     if (spawn.is_worker) {
       unshare_file_offsets();
-      image.start_worker();
+      image.start_worker(activities.front());
     }
   } catch (const Error& error) {
     return channels.front().send(encode(as_message(error)));
@@ -54,7 +54,7 @@ void get_ready_to_fork(JobImage& image, const message::WarmUp& task, Channel& su
   const message::Warm warm = task.entries.empty()
                                  ? message::Warm{}
                                  : image.warm_up(task, ask_through(supervisor), activity);
-  image.before_fork();
+  image.before_fork(activity);
   check_no_thread_is_left();
   release_compiler_pages();
   ::malloc_trim(0);
@@ -85,8 +85,10 @@ void take_requests(JobImage& image, Channel& supervisor, std::span<Activity> act
 void run_template(const Setting& setting, Channel& supervisor, std::span<Activity> activities) {
   name_process("hepherd-template");
   try {
-    JobImage image(setting);
+    start_root();
     record_last_words(activities.last(1));
+    JobImage image(setting, activities.back());
+    record_last_words(activities.last(1));  // a library may have put in handlers of its own
     supervisor.send(encode(message::Ready{image.plan()}));
     take_requests(image, supervisor, activities);
   } catch (const Error& error) {

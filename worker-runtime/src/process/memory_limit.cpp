@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/clock.h"
+#include "process/usage.h"
 
 namespace hepherd {
 namespace {
@@ -17,21 +18,10 @@ constexpr double shortest_gap_seconds = 0.02;
 /// Reading `smaps` walks every page, and may take this share of the time.
 constexpr double most_time_share = 0.1;
 
-std::uint64_t in_bytes(std::uint64_t pages) {
-  return pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
-}
-
 std::uint64_t faulted_bytes() {
   rusage usage{};
   ::getrusage(RUSAGE_SELF, &usage);
-  return in_bytes(static_cast<std::uint64_t>(usage.ru_minflt));
-}
-
-std::uint64_t resident_bytes() {
-  std::uint64_t size = 0;
-  std::uint64_t resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return in_bytes(resident);
+  return static_cast<std::uint64_t>(usage.ru_minflt * ::sysconf(_SC_PAGESIZE));
 }
 
 }  // namespace
@@ -55,7 +45,7 @@ bool MemoryLimit::is_exceeded() {
   next_look_ = start + shortest_gap_seconds;
   // A copied page shows only as a fault, and a huge one only in the resident size.
   const std::uint64_t faulted = faulted_bytes();
-  const std::uint64_t resident = resident_bytes();
+  const std::uint64_t resident = resident_bytes_of(::getpid());
   const std::uint64_t most_growth =
       faulted - faulted_bytes_ + resident - std::min(resident, resident_bytes_);
   if (own_bytes_ + most_growth <= limit_bytes_) return false;

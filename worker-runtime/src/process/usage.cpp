@@ -1,5 +1,7 @@
 #include "process/usage.h"
 
+#include <unistd.h>
+
 #include <ctime>
 #include <format>
 #include <fstream>
@@ -7,6 +9,15 @@
 #include <string>
 
 namespace hepherd {
+namespace {
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  if (::clock_gettime(clock, &time) != 0) return 0;
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+}  // namespace
 
 Memory parse_memory(std::istream& text) {
   Memory memory;
@@ -29,11 +40,18 @@ Memory memory_of(pid_t pid) {
   return parse_memory(text);
 }
 
+std::uint64_t resident_bytes_of(pid_t pid) {
+  std::uint64_t size = 0;
+  std::uint64_t pages = 0;
+  std::ifstream(std::format("/proc/{}/statm", pid)) >> size >> pages;
+  return pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+}
+
 double cpu_seconds_of(pid_t pid) {
   clockid_t clock{};
-  timespec time{};
-  if (::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return 0;
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  return ::clock_getcpuclockid(pid, &clock) == 0 ? seconds_on(clock) : 0;
 }
+
+double cpu_seconds_of_this_thread() { return seconds_on(CLOCK_THREAD_CPUTIME_ID); }
 
 }  // namespace hepherd

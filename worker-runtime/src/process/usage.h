@@ -21,7 +21,11 @@ Memory parse_memory(std::istream& text);
 /// Zeros for a process that has ended.
 Memory memory_of(pid_t pid);
 
+/// Far cheaper than `memory_of`, which walks every page.
+std::uint64_t resident_bytes_of(pid_t pid);
+
 /// User and system time; zero for a process that has ended.
 double cpu_seconds_of(pid_t pid);
+double cpu_seconds_of_this_thread();
 
 }  // namespace hepherd

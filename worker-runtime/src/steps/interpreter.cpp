@@ -78,6 +78,8 @@ void configure_interpreter() {
   ::setenv("ROOTENV_NO_HOME", "1", 1);
 }
 
+void start_root() { ROOT::GetROOT(); }
+
 void allow_threads() { ROOT::EnableThreadSafety(); }
 
 jit::Compiled compile(const std::string& code, const std::string& symbol) {

@@ -10,6 +10,9 @@ namespace hepherd {
 /// Sets the environment that ROOT's interpreter reads. Call it before anything else of ROOT.
 void configure_interpreter();
 
+/// Starts ROOT now, so that forks share it and its signal handlers can be replaced.
+void start_root();
+
 /// Makes ROOT lock its global state. Call it before the first of a worker's threads starts.
 void allow_threads();
 

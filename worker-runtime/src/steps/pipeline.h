@@ -23,7 +23,7 @@ namespace hepherd {
 class Pipeline {
  public:
   /// Throws a `Refusal` at the first thing that is wrong. `job` must outlive the pipeline.
-  Pipeline(const Job& job, const Source& source);
+  Pipeline(const Job& job, const Source& source, Activity& activity);
 
   const Columns& columns() const { return scope_.columns(); }
   const StreamColumns& stream_columns(std::size_t stream) const { return streams_[stream].columns; }
@@ -39,7 +39,7 @@ class Pipeline {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Calls a hook of every processor and copy.
-  void call_hook(void (Lifecycle::*hook)(), const char* name) const;
+  void call_hook(void (Lifecycle::*hook)(), const char* name, Activity& activity) const;
   /// Whether a processor has a copy for each thread.
   bool has_copies() const;
   /// About what one `run` costs beside its events; nothing unless a processor takes ranges.
@@ -111,6 +111,8 @@ class Pipeline {
   void fill(Fill& filling, Batch& batch, Activity& activity);
 
   const Job& job_;
+  /// Of the thread that builds it.
+  Activity& builder_;
   Scope scope_;
   std::vector<std::variant<Computed, Cut, Mask, Fill, ProcessorAction>> actions_;
   /// How many actions have seen an event; one more once the streams have.

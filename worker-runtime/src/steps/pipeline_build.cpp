@@ -17,7 +17,8 @@ constexpr std::size_t max_histogram_sums = 20'000'000;
 
 }  // namespace
 
-Pipeline::Pipeline(const Job& job, const Source& source) : job_(job), scope_(source.columns()) {
+Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
+    : job_(job), builder_(activity), scope_(source.columns()) {
   add_event_id(job.input.event_id);
   const auto lumis = LumiColumns::find(scope_);
   if (lumis && source.is_everywhere(lumis->run) && source.is_everywhere(lumis->lumi)) {

@@ -12,7 +12,9 @@ void Pipeline::add(const ProcessorStep& processing, const Step& step,
                    const std::string& /*place*/) {
   const std::string& place = processing.place;
   const std::string name = step.name.value_or(processing.default_name());
+  builder_.prepare(place);
   ProcessorAction::Shared shared{place, make_processors(job_, processing, place, scope_)};
+  builder_.prepare("");
   const Declarations& declared = shared.instances.front().declared;
 
   shared.position.step = static_cast<std::int32_t>(step_places_.size());
@@ -51,8 +53,9 @@ std::size_t Pipeline::series_for(const Declarations::Need& need) {
   return payload_series_.size() - 1;
 }
 
-void Pipeline::call_hook(void (Lifecycle::*hook)(), const char* name) const {
+void Pipeline::call_hook(void (Lifecycle::*hook)(), const char* name, Activity& activity) const {
   for (const ProcessorAction* action : processors()) {
+    activity.prepare(std::format("{} of {}", name, action->shared().place));
     for (const Instance& instance : action->shared().instances) {
       try {
         (instance.processor->*hook)();
@@ -62,6 +65,7 @@ void Pipeline::call_hook(void (Lifecycle::*hook)(), const char* name) const {
       }
     }
   }
+  activity.prepare("");
 }
 
 std::vector<const ProcessorAction*> Pipeline::processors(std::size_t first_action) const {
