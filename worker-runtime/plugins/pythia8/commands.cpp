@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "review.h"
+
 namespace hepherd::pythia {
 namespace {
 
@@ -52,6 +54,11 @@ std::optional<std::string> misreading(const Command& command, Pythia8::Settings&
   return std::nullopt;
 }
 
+bool names_file(const Command& command) {
+  return (command.name == "slha:file" || command.name == "multipartoninteractions:initfile") &&
+         is_path(command.value);
+}
+
 class Reader {
  public:
   Reader(Setup& setup, Pythia8::Pythia& pythia, Transcript& transcript)
@@ -63,7 +70,7 @@ class Reader {
     read(file, path.string(), path.parent_path(), depth);
   }
 
-  /// `origin` names the text in messages. Included files are looked for in `folder`.
+  /// `origin` names the text in messages. Relative paths start at `folder`.
   void read(std::istream& text, const std::string& origin, const std::filesystem::path& folder = {},
             int depth = 0) {
     bool in_comment = false;
@@ -81,6 +88,7 @@ class Reader {
         read_file(setup_.use_file(folder / command.value), depth + 1);
       } else if (!line.empty()) {
         apply(command, place);
+        if (names_file(command)) pythia_.settings.word(command.name, folder / command.value);
       }
     }
     if (in_comment) refuse({origin, ""}, "a comment opens with /* and never closes");

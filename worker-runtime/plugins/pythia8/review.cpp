@@ -59,8 +59,7 @@ void locate_files(Setup& setup, Pythia8::Settings& settings) {
   const auto locate = [&](const std::string& name) {
     settings.word(name, setup.use_file(settings.word(name)));
   };
-  const std::string spectrum = settings.word("SLHA:file");
-  if (spectrum != "void" && spectrum != "none" && !spectrum.empty()) locate("SLHA:file");
+  if (is_path(settings.word("SLHA:file"))) locate("SLHA:file");
   if (settings.mode("MultipartonInteractions:reuseInit") == 2) {
     locate("MultipartonInteractions:initFile");
   }
