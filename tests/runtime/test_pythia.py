@@ -189,6 +189,10 @@ ORDERS = {
             "PhaseSpace:pTHatMin = 5",
         ],
     ),
+    "thermal strings": (
+        50,
+        ["Beams:eCM = 900", "SoftQCD:nonDiffractive = on", "StringPT:thermalModel = on"],
+    ),
     "rescattering": (
         200,
         [

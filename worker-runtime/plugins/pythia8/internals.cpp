@@ -28,7 +28,10 @@ Trials trials(const Pythia8::Pythia& pythia) {
   return sums;
 }
 
-InitialState::InitialState(Pythia8::Pythia& pythia) : info_(pythia.info) {
+InitialState::InitialState(Pythia8::Pythia& pythia)
+    : info_(pythia.info),
+      flavours_(pythia.hadronLevel.flavSel),
+      strings_(pythia.hadronLevel.stringFrag) {
   for (const Pythia8::BeamParticle* beam : beams_of(pythia)) beams_.push_back(*beam);
 }
 
@@ -50,6 +53,10 @@ void InitialState::restore(Pythia8::Pythia& pythia) const {
                              &partons.multiCD, &partons.multiGmGm}) {
     interactions->iPDFAsave = -1;
   }
+
+  // The thermal model and close packing start a string from what was left of the last one.
+  pythia.hadronLevel.flavSel = flavours_;
+  pythia.hadronLevel.stringFrag = strings_;
 
   // In rescattering, a hadron's slope is remembered though it also depends on the other hadron.
   pythia.hadronLevel.lowEnergyProcess.id1sv = pythia.hadronLevel.lowEnergyProcess.id2sv = 0;

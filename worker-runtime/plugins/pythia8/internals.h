@@ -29,6 +29,8 @@ class InitialState {
  private:
   std::vector<Pythia8::BeamParticle> beams_;
   Pythia8::Info info_;
+  Pythia8::StringFlav flavours_;
+  Pythia8::StringFragmentation strings_;
 };
 
 }  // namespace hepherd::pythia
