@@ -2,6 +2,7 @@
 
 #include "io/empty/empty_source.h"
 #include "io/root/histogram_file.h"
+#include "io/root/rehearsal.h"
 #include "io/root/tree_sink.h"
 #include "io/root/tree_source.h"
 
@@ -27,5 +28,7 @@ OutputFile KnownFormats::write_histograms(const PartPaths& paths,
                                           const std::string& provenance) const {
   return write_histogram_file(paths, histograms, sums, provenance);
 }
+
+void KnownFormats::rehearse_output() const { rehearse_root_output(); }
 
 }  // namespace hepherd

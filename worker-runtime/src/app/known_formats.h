@@ -14,6 +14,7 @@ class KnownFormats final : public Formats {
   OutputFile write_histograms(const PartPaths& paths, const std::vector<Histogram>& histograms,
                               std::span<const double> sums,
                               const std::string& provenance) const override;
+  void rehearse_output() const override;
 };
 
 }  // namespace hepherd

@@ -23,6 +23,8 @@ class Formats {
                                       const std::vector<Histogram>& histograms,
                                       std::span<const double> sums,
                                       const std::string& provenance) const = 0;
+  /// Does once, before the fork, what each writer would otherwise do on first use.
+  virtual void rehearse_output() const = 0;
 };
 
 }  // namespace hepherd

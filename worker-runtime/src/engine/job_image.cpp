@@ -67,6 +67,7 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
     const auto& warnings = pipeline_.stream_columns(stream).warnings;
     plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
   }
+  if (job.execution.workers != 0U) setting.formats.rehearse_output();
   release_compiler_pages();
 }
 

@@ -60,6 +60,12 @@ void add_warm_up(Json& report, const WarmUpRecord& warm_up) {
   const auto& [events, seconds, complete, unreached] = warm_up.result;
   const char* outcome = !warm_up.failure.empty() ? "failed" : complete ? "complete" : "capped";
   report["warm_up"] = {{"events", events}, {"seconds", seconds}, {"outcome", outcome}};
+  if (!warm_up.failure.empty()) {
+    report["warnings"].push_back(
+        std::format("the warm-up failed, so what steps build on first use is not shared; see "
+                    "logs/warm-up.log. The cause: {}",
+                    warm_up.failure.substr(0, warm_up.failure.find('\n'))));
+  }
   if (!unreached.empty()) {
     report["warnings"].push_back(std::format(
         "{}: none of the {} events of the warm-up reached it, so what it builds on first use is "

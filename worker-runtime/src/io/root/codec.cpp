@@ -40,9 +40,15 @@ std::size_t load_size(const std::byte* from) {
 std::size_t zstd_chunk(int level, Bytes raw, std::span<std::byte> room) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx);
-  const std::size_t size =  // ROOT's levels are half of zstd's
-      ZSTD_compressCCtx(context.get(), room.data() + header_bytes, room.size() - header_bytes,
-                        raw.data(), raw.size(), 2 * level);
+  ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_only);  // the last chunk may not have fitted
+  // ROOT's levels are half of zstd's.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 2 * level);
+  // For a large chunk, levels 4 and 5 would keep up to 20 MB of tables in every worker, and columns
+  // of numbers gain 0.1% from them. 0 leaves the size to zstd.
+  const bool is_capped = (level == 4 || level == 5) && raw.size() > (256 << 10);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, is_capped ? 19 : 0);
+  const std::size_t size = ZSTD_compress2(context.get(), room.data() + header_bytes,
+                                          room.size() - header_bytes, raw.data(), raw.size());
   if (ZSTD_isError(size) || size > max_chunk_bytes) return 0;
   const std::size_t length = raw.size();
   std::memcpy(room.data(), "ZS\1", 3);
