@@ -6,6 +6,7 @@ import pytest
 
 from hepherd.cli.books import books
 from hepherd.cli.local_views import print_summary
+from hepherd.cli.plots import plots
 
 
 def test_the_summary_names_each_skip_and_fill_and_rates_only_this_run(capsys):
@@ -53,3 +54,32 @@ def test_the_summary_names_each_skip_and_fill_and_rates_only_this_run(capsys):
 def test_a_cross_section_has_the_digits_that_its_error_allows(value, error, shown):
     report = {"cross_section": {"value_pb": value, "error_pb": error, "events": 2000}}
     assert list(books(report)) == [("Cross-section", f"{shown} pb from 2,000 events")]
+
+
+def _plotted(*histograms):
+    previews = [
+        {"name": "h", "title": "", "edges": list(range(len(values) + 1)), "values": values}
+        for values in histograms
+    ]
+    names = ["h"] * len(previews)
+    return plots({"histograms": {"path": "h.root", "names": names, "previews": previews}})
+
+
+def test_a_plot_has_each_bin_at_its_height():
+    bars = ["  █ "] * 3 + ["  █▄", "  ██", "  ██"]
+    assert _plotted([None, -3, 12, 5]).splitlines() == [
+        "h: highest from 2 to 3, at 12",
+        *("".join(character * 18 for character in row).rstrip() for row in bars),
+        f"0 {'─' * 68} 4",
+        "",
+    ]
+
+
+def test_a_narrow_peak_survives_in_a_plot_of_many_bins():
+    lines = _plotted([0] * 199 + [1]).splitlines()
+    assert lines[1] == " " * 66 + "█"
+
+
+def test_only_the_first_histograms_are_plotted_and_empty_ones_say_so():
+    expected = "h: no bin is above 0\n\n" * 3 + "and 2 more histograms in h.root\n\n"
+    assert _plotted(*[[0, 0]] * 5) == expected

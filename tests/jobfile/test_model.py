@@ -117,8 +117,9 @@ def test_a_job_that_an_earlier_version_stored_is_the_same_job():
     assert parse_spec(stored).document() == stored | {"execution": execution}
 
 
-def test_a_histogram_alone_is_output_enough():
-    assert parse_spec({"input": {"events": 1}, "steps": [_histogram()]}).streams == {}
+@pytest.mark.parametrize("step", [_histogram(), {"processor": "fills.cpp"}])
+def test_a_histogram_alone_is_output_enough(step):
+    assert parse_spec({"input": {"events": 1}, "steps": [step]}).streams == {}
 
 
 @pytest.mark.parametrize(
@@ -207,7 +208,8 @@ def test_an_unknown_key_is_refused_with_the_nearest(sections, place, advice):
         ({"input": {"pythia8": {}}}, "input.pythia8.events", "needs a value"),
         (_processor("FastJet"), "steps[0].processor", "Did you mean 'fastjet'?"),
         (_processor("smear.h"), "steps[0].processor", ".cpp .cc .cxx .C .so .py"),
-        (_processor("pythia8"), "steps[0].processor", "input.pythia8"),
+        (_processor("pythia"), "steps[0].processor", "Did you mean 'pythia8'?"),
+        ({"execution": {"workers": 5, "threads": 205}}, "execution", "the 1024 threads"),
         (_processor(a={"b": [1, float("inf")]}), "steps[0].parameters.a.b[1]", "finite"),
         (_processor(a=2**64), "steps[0].parameters.a", "64 bits"),
         (_processor(a="\0"), "steps[0].parameters.a", "NUL"),

@@ -38,7 +38,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a job on this machine."""
-    from hepherd.domain.validation import parse_execution_option
+    from hepherd.domain.validation import with_options
     from hepherd.inputs import resolve_inputs
     from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
@@ -46,10 +46,7 @@ def run(
     if resume and overwrite:
         raise BadJobError("bad_option", "give either --resume or --overwrite, not both.")
     if_used: IfUsed = "resume" if resume else "overwrite" if overwrite else "refuse"
-    spec = load_job(job)
-    for key, text in (("workers", workers), ("threads", threads)):
-        if text is not None:
-            spec = spec.with_execution(**{key: parse_execution_option(key, text)})
+    spec = with_options(load_job(job), workers=workers, threads=threads)
     runtime = _stop_with_us(RuntimeProcess.run(spec, resolve_inputs(spec), out, if_used))
 
     # The runtime is already starting while the terminal's library loads.

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from hepherd.cli.books import books
 from hepherd.cli.counts import counted
+from hepherd.cli.plots import plots
 from hepherd.cli.printable import printable
 from hepherd.cli.tables import print_table
 from hepherd.domain.sizes import format_size
@@ -79,6 +80,7 @@ def print_summary(report: dict[str, Any], folder: Path) -> None:
             before = passed
         print_table(["CUT", "PASSED", "OF LAST", "OF ALL"], rows, sys.stdout, numbers_from=1)
         print()
+    print(plots(report), end="")
     outputs = [
         (str(folder / file["path"]), counted(file["events"], "event"), format_size(file["bytes"]))
         for stream in report["streams"].values()

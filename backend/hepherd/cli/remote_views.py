@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.text import Text
 
 from hepherd.cli.books import books
+from hepherd.cli.plots import plots
 from hepherd.cli.printable import printable
 from hepherd.cli.tables import print_table
 from hepherd.domain.records import Job, JobDetail, JobPage, NodePage, OutputPage
@@ -52,6 +53,17 @@ def print_job(job: JobDetail, file: TextIO) -> None:
         *_results(job),
     ]
     print_table([], [(name, value) for name, value in facts if value], file)
+    if drawn := plots(job.report):
+        print(f"\n{drawn.rstrip()}", file=file)
+
+
+def ending_of(job: JobDetail) -> str:
+    if job.state is JobState.SUCCEEDED:
+        advice = f"'hepherd get {job.id} --out DIR' fetches its files."
+        return f"{plots(job.report)}Job {job.id} succeeded: {advice}"
+    if job.error is not None:
+        return f"Job {job.id} failed: {job.error.message}"
+    return f"Job {job.id} was {job.state}."
 
 
 def print_outputs(page: OutputPage, folder: Path) -> None:

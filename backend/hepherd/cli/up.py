@@ -32,6 +32,7 @@ def up(
     alarm = Alarm()
     alarm.stop_on_signals()
 
+    from hepherd.cli.remote_views import ending_of
     from hepherd.data_roots import roots_needed
     from hepherd.jobfile import load_job
     from hepherd.up.service import Settings, running_service
@@ -57,8 +58,8 @@ def up(
         while not alarm.stopping:
             for part in service.supervisor.revive():
                 _say(f"{part.program.name} ended; started it again. See {part.log}")
-            if job and (ending := service.ending_of(job.id)):
-                _say(ending)
+            if job and (ended := service.ended(job.id)):
+                _say(ending_of(ended))
                 job = None
             alarm.sleep(1)
         _say("Stopping ...")

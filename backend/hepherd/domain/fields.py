@@ -22,7 +22,7 @@ from hepherd.domain.errors import did_you_mean
 from hepherd.domain.quantities import parse_count, parse_duration, parse_size
 
 MAX_COUNT = 2**62
-MAX_WORKERS = 1024
+MAX_WORKERS = 1024  # and threads in all workers together
 MAX_THREADS = 256
 _CODECS = {"zstd": 5, "lz4": 4, "zlib": 1, "lzma": 7}  # with ROOT's default level for each
 

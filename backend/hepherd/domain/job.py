@@ -79,9 +79,22 @@ class Execution(Section):
     max_bad_events: Count = 10
     on_bad_file: Literal["fail", "skip"] = "fail"
 
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.workers != "auto" and self.workers * self.threads > MAX_WORKERS:
+            raise ValueError(
+                f"{self.workers} workers of {self.threads} threads are more than the "
+                f"{MAX_WORKERS} threads that a job may have."
+            )
+        return self
+
     def workers_on(self, cores: int) -> int:
         """`auto` gives each thread a core."""
-        return max(cores // self.threads, 1) if self.workers == "auto" else self.workers
+        return (
+            self.workers
+            if self.workers != "auto"
+            else max(min(cores, MAX_WORKERS) // self.threads, 1)
+        )
 
 
 class Resources(Section):
@@ -103,8 +116,8 @@ class JobSpec(Section):
     resources: Resources = Field(default_factory=Resources)
 
     def with_execution(self, **changes: object) -> Self:
-        """The values are not checked."""
-        return self.model_copy(update={"execution": self.execution.model_copy(update=changes)})
+        execution = Execution.model_validate(self.execution.model_dump() | changes)
+        return self.model_copy(update={"execution": execution})
 
     def document(self) -> dict[str, object]:
         """The job as JSON data, with its defaults filled in. `parse_spec` reads it back."""

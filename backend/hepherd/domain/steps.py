@@ -11,7 +11,7 @@ from hepherd.domain.fields import ColumnName, Count, OutputName, Section, Text, 
 from hepherd.domain.parameters import Parameters
 
 MAX_BINS = 1_000_000
-BUILT_IN_PROCESSORS = ["fastjet", "geant4"]
+BUILT_IN_PROCESSORS = ["fastjet", "geant4", "pythia8"]
 PROCESSOR_SUFFIXES = [".cpp", ".cc", ".cxx", ".C", ".so", ".py"]
 
 
@@ -68,8 +68,6 @@ class LumiMaskStep(Section):
 def _known_processor(text: str) -> str:
     if text in BUILT_IN_PROCESSORS or PurePosixPath(text).suffix in PROCESSOR_SUFFIXES:
         return text
-    if text.lower() in ("pythia", "pythia8"):
-        raise ValueError("Pythia makes a job's events: write it as input.pythia8, not as a step.")
     raise ValueError(
         f"'{text[:200]}' is neither a built-in ({', '.join(BUILT_IN_PROCESSORS)}) nor a file that "
         f"ends in one of {' '.join(PROCESSOR_SUFFIXES)}.{did_you_mean(text, BUILT_IN_PROCESSORS)}"

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hepherd.domain.errors import BadJobError, did_you_mean
-from hepherd.domain.job import Execution, JobSpec
-from hepherd.domain.steps import HistogramStep
+from hepherd.domain.job import JobSpec
+from hepherd.domain.steps import HistogramStep, ProcessorStep
 
 _EXPECTED = {
     "model_type": "expected a mapping of keys to values",
@@ -31,13 +31,13 @@ def parse_spec(document: object) -> JobSpec:
     return spec
 
 
-def parse_execution_option(key: str, text: str) -> object:
-    """The value of the option `--<key>`, which overrides `execution.<key>`."""
+def with_options(spec: JobSpec, **options: str | None) -> JobSpec:
+    """Each `--<key>` that was given overrides `execution.<key>`."""
     try:
-        return getattr(Execution.model_validate({key: text}), key)
+        return spec.with_execution(**{k: text for k, text in options.items() if text is not None})
     except ValidationError as error:
         fault = explain(error.errors(include_url=False)[0])
-        raise BadJobError(fault.code, fault.problem, f"--{key}") from None
+        raise BadJobError(fault.code, fault.problem, fault.place and f"--{fault.place}") from None
 
 
 def explain(error: ErrorDetails) -> BadJobError:
@@ -93,7 +93,9 @@ def _check_outputs(spec: JobSpec) -> None:
                     f"steps[{first_use[name]}] already has a histogram named '{name}'.",
                     f"steps[{index}].histogram.name",
                 )
-    if not spec.streams and not first_use:
+    # Only the runtime knows whether a processor fills a histogram.
+    may_fill = any(isinstance(step, HistogramStep | ProcessorStep) for step in spec.steps)
+    if not spec.streams and not may_fill:
         raise BadJobError(
             "no_output", "the job would write nothing: add a stream or a histogram.", "streams"
         )

@@ -13,7 +13,7 @@ import httpx
 from hepherd.alarm import Alarm
 from hepherd.client.connection import Connection, UnreachableError
 from hepherd.client.service import ServiceClient
-from hepherd.domain.states import JobState
+from hepherd.domain.records import JobDetail
 from hepherd.listener import LOOPBACK, listen
 from hepherd.up import stores
 from hepherd.up.part import Program
@@ -46,17 +46,13 @@ class RunningService:
         query = {"token": self.token} | ({"next": page} if page else {})
         return f"{self.url}/login?{urlencode(query, safe='/')}"
 
-    def ending_of(self, job_id: str) -> str | None:
-        """A line that says how the job ended; None if it has not, or if the API is down."""
+    def ended(self, job_id: str) -> JobDetail | None:
+        """None if the job has not ended, or if the API is down."""
         try:
             job = self.glance.job(job_id)
         except UnreachableError:
             return None
-        if job.state is JobState.SUCCEEDED:
-            return f"Job {job.id} succeeded: 'hepherd get {job.id} --out DIR' fetches its files."
-        if job.error is not None:
-            return f"Job {job.id} failed: {job.error.message}"
-        return f"Job {job.id} was {job.state}." if job.terminal else None
+        return job if job.terminal else None
 
 
 @contextmanager

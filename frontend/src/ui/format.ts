@@ -35,6 +35,13 @@ export function formatCount(count: number): string {
   return whole.format(count);
 }
 
+/** Any real number, to six digits. */
+export function formatValue(value: number): string {
+  const rounded = Number(value.toPrecision(6));
+  const size = Math.abs(rounded);
+  return size >= 1e6 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
+}
+
 /** Never rounds up to 100%: a cut that loses one event in a million does lose something. */
 export function formatShare(part: number, total: number): string {
   if (total === 0) return "–";

@@ -15,6 +15,7 @@ import { Books, Warnings } from "./Books";
 import { CancelButton } from "./CancelButton";
 import { Charts } from "./Charts";
 import { CutFlow } from "./CutFlow";
+import { Histograms } from "./Histograms";
 import classes from "./JobPage.module.css";
 import { Outputs } from "./Outputs";
 import { RetryButton } from "./RetryButton";
@@ -71,6 +72,7 @@ function JobView({ id }: { id: string }) {
           <Summary job={job} />
           <div className={classes.panels}>
             {job.started_at && <Charts job={job} />}
+            <Histograms report={job.report} />
             {job.report && <CutFlow report={job.report} />}
             <Books report={job.report} />
             {job.terminal && job.attempt > 0 && <Outputs job={job} />}

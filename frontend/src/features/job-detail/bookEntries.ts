@@ -1,6 +1,6 @@
 /** What a report says besides its cut flow and outputs. */
 
-import { formatCount } from "@/ui/format";
+import { formatCount, formatValue } from "@/ui/format";
 
 import { field, items } from "./report";
 
@@ -65,7 +65,7 @@ function sideObjects(side: unknown): Entry[] {
 function crossSection(found: unknown): Entry[] {
   const [value, error] = [field(found, "value_pb"), Number(field(found, "error_pb"))];
   if (typeof value !== "number") return [];
-  let figure = String(Number(value.toPrecision(6)));
+  let figure = formatValue(value);
   if (error > Math.abs(value) * 1e-9) {
     const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(error)), 0), 100);
     const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };

@@ -1,14 +1,13 @@
-import "uplot/dist/uPlot.min.css";
-
 import { Text, useComputedColorScheme } from "@mantine/core";
-import { useEffect, useMemo, useRef, useState } from "react";
-import uPlot from "uplot";
+import { useMemo, useState } from "react";
+import type uPlot from "uplot";
 
 import { formatDuration, type Unit } from "@/ui/format";
 
 import { Legend } from "./Legend";
-import { PLOT_HEIGHT, plotOptions, type SeriesLook } from "./plotOptions";
+import { plotOptions, type SeriesLook } from "./plotOptions";
 import { average, heights, peak, type Timeline } from "./series";
+import { usePlot } from "./usePlot";
 
 interface Props {
   /** What the chart shows, for those who cannot see it. */
@@ -28,9 +27,6 @@ export function TimeChart({ label, quantity, unitFor, timeline, atRest = "latest
     () => timeline.series.filter(({ name }) => isolated === null || name === isolated),
     [timeline, isolated],
   );
-  const container = useRef<HTMLDivElement>(null);
-  const plot = useRef<uPlot>(null);
-  const [pointed, setPointed] = useState<number | null>(null);
   const dark = useComputedColorScheme() === "dark";
 
   const unit = useMemo(() => unitFor(peak(series)), [unitFor, series]);
@@ -42,32 +38,11 @@ export function TimeChart({ label, quantity, unitFor, timeline, atRest = "latest
     [looks, valueLabel, dark],
   );
 
-  useEffect(() => {
-    const element = container.current;
-    if (!element) return;
-    const followPointer = ({ cursor }: uPlot) => {
-      setPointed(cursor.idx ?? null);
-    };
-    const created = new uPlot(
-      { ...options, width: element.clientWidth, hooks: { setCursor: [followPointer] } },
-      undefined,
-      element,
-    );
-    const resizing = new ResizeObserver(() => {
-      created.setSize({ width: element.clientWidth, height: PLOT_HEIGHT });
-    });
-    resizing.observe(element);
-    plot.current = created;
-    return () => {
-      resizing.disconnect();
-      created.destroy();
-    };
-  }, [options]);
-
-  useEffect(() => {
+  const data = useMemo<uPlot.AlignedData>(() => {
     const inUnit = (value: number | null) => (value === null ? null : value / unit.size);
-    plot.current?.setData([seconds, ...heights(series).map((values) => values.map(inUnit))]);
-  }, [options, seconds, series, unit]);
+    return [seconds, ...heights(series).map((values) => values.map(inUnit))];
+  }, [seconds, series, unit]);
+  const { container, pointed } = usePlot(options, data);
 
   const shown = Math.min(pointed ?? Infinity, seconds.length - 1);
   const averaged = pointed === null && atRest === "average";
