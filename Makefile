@@ -154,7 +154,7 @@ test-sanitized: $(STAMPS)/conda ## Run the C++ tests under ASan and UBSan
 
 test-python: build $(STAMPS)/python-dev ## Run the tests in tests/; takes PYTEST_ARGS
 	@scripts/install-chromium.sh $(PYTHON)
-	$(PYTHON) -m pytest $(PYTEST_ARGS)
+	$(PYTHON) -m pytest --numprocesses $(CORES) --maxprocesses 8 --dist loadfile $(PYTEST_ARGS)
 
 test-frontend: $(NODE_MODULES) ## Run the dashboard's unit tests
 	$(NPM) run --silent test
