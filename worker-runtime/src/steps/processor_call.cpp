@@ -22,7 +22,8 @@ std::uint32_t* ProcessorCall::run(const Work& work, std::uint32_t* kept) {
   work_ = &work;
   for (Input& input : read_) {
     input.values = work.batch.values(input.id);
-    if (input.column.counter) input.offsets = work.batch.offsets(*input.column.counter).data();
+    if (const auto counter = input.column.counter)
+      input.offsets = work.batch.offsets(*counter).data();
   }
   for (Output& output : written_) {
     std::byte* values = work.batch.values(output.id);

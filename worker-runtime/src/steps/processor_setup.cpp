@@ -166,7 +166,7 @@ class Recorder final : public Setup {
 
   [[noreturn]] void refuse(const Refusal& refusal) {
     if (!refusal_) refusal_ = std::make_exception_ptr(refusal);
-    throw refusal;
+    std::rethrow_exception(refusal_);
   }
   [[noreturn]] void refuse(const std::string& code, const std::string& problem) {
     refuse(Refusal(code, place_, problem));
