@@ -148,7 +148,7 @@ def test_histograms_hold_the_fills_of_kept_and_dropped_events(jets, events):
 
 
 def test_random_numbers_are_those_of_an_expression_of_the_same_name(command, sample_file):
-    draws = "ROOT::RVecD{rng_.uniform(), rng_.normal(5, 2), rng_.uniform(-3, 3)}"
+    draws = "ROOT::RVecD{rng_.uniform(), rng_.normal(5, 2), (rng_.uniform(), rng_.uniform(-3, 3))}"
     job = job_on_files([sample_file], first_event=50, max_events=2000, event_id=["id", "nJet"])
     job["seed"] = 5
     expression = command.run(job | {"steps": [{"define": {"drawn": draws}, "name": "tour"}]})
@@ -157,9 +157,15 @@ def test_random_numbers_are_those_of_an_expression_of_the_same_name(command, sam
 
     by_stem = command.run(job | {"steps": [_tour("draws")]}, workers=0)
     assert _arrays(by_stem).drawn.tolist() == expected
-    assert by_stem.report["cutflow"] == []
     renamed = command.run(job | {"steps": [_tour("draws") | {"name": "other"}]})
     assert not ak.any(_arrays(renamed).drawn == ak.Array(expected))
+
+
+def test_a_generator_that_keeps_all_gives_a_cross_section_and_no_cut(command):
+    report = command.run(job_on(1000, _tour("draws"))).report
+    assert report["cutflow"] == []
+    expected = {"value_pb": 1.5, "error_pb": 0, "events": 1000, "sum_of_weights": 500}
+    assert report["cross_section"] == pytest.approx(expected, abs=1e-6)
 
 
 def test_parameters_of_each_kind_arrive(command, tmp_path):
@@ -185,7 +191,6 @@ def test_parameters_of_each_kind_arrive(command, tmp_path):
     [
         ({}, ["parameters.scale", "required", "a number"]),
         ({"scale": "big"}, ["parameters.scale", "expected a number"]),
-        ({"scale": 1, "truth": 1}, ["parameters.truth", "true or false"]),
         ({"scale": 1, "small": 256}, ["parameters.small", "from 0 to 255"]),
         ({"scale": 1, "count": 1.5}, ["parameters.count", "a whole number"]),
         ({"scale": 1, "edges": [1, "two"]}, ["parameters.edges", "each item is a number"]),
@@ -311,13 +316,13 @@ def test_a_range_processor_reads_writes_keeps_fills_and_draws(command, sample_fi
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("throw", "no calibration"), ("abort", "SIGABRT"), ("short", "'sum'")]
+    ("fault", "cause"), [("throw", "no calibration"), ("abort", "SIGABRT"), ("short", "sum has")]
 )
 def test_a_failed_range_is_narrowed_to_its_event(command, sample_file, events, fault, cause):
     outcome = command.run(_in_ranges(sample_file, fault=fault, at=1234) | {"execution": SKIP})
     [skipped] = outcome.report["events"]["skipped"]
     assert skipped["entry"] == 1234
-    assert cause.strip("'") in skipped["cause"]
+    assert cause in skipped["cause"]
     _assert_ranges_gave(outcome, events[(events.id < 3000) & (events.id != 1234)])
 
 

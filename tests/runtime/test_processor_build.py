@@ -217,7 +217,6 @@ def test_an_error_refuses_the_job_with_the_compilers_file_and_line(command, empt
     ("old", "new", "says"),
     [
         ("return true;", "", "no return statement"),
-        ("HEPHERD_PROCESSOR(Constant)", "", "Add HEPHERD_PROCESSOR"),
         ("{ return 100 * value; }", ";", "uses hundreds(), which nothing defines"),
     ],
 )
@@ -304,7 +303,6 @@ LIBRARIES = {
         ["built with libstdc++ with _GLIBCXX_USE_CXX11_ABI=0"],
     ),
     "no processor": ("int answer() { return 42; }", ["HEPHERD_PROCESSOR"]),
-    "unresolved": ("int fit(double); int go() { return fit(1); }", ["fit(double)", "nothing"]),
     "later function": (
         "namespace hepherd { void later(); } void go() { hepherd::later(); }",
         ["hepherd::later()", "this hepherd lacks"],

@@ -59,9 +59,13 @@ Process draws(Setup& setup) {
   setup.keeps_all();
   const auto random = setup.draws();
   const auto drawn = setup.writes<double[]>("drawn");
+  const auto cross_section = setup.generates();
   return [=](Event& event) {
     hepherd::Random& numbers = event[random];
-    event.set(drawn, {numbers.uniform(), numbers.normal(5, 2), numbers.uniform(-3, 3)});
+    event.set(drawn, {numbers.uniform(), numbers.normal(5, 2)});
+    numbers.bits();
+    event.append(drawn, numbers.uniform(-3, 3));
+    event.count(cross_section, {.picobarns = 6, .trials = 4, .weight = 0.5});
     return true;
   };
 }
