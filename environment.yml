@@ -18,6 +18,7 @@ dependencies:
   - zstd=1.5.7
   - zlib=1.3.2
   - libdeflate=1.25
+  - xxhash=0.8.3
   - python=3.13.16
   - pip=26.2.1
   - nodejs=24.16.0
