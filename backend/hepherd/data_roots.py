@@ -25,7 +25,7 @@ def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> JobInputs:
                 "Start the service with --data for its folder."
             )
             if place.endswith(".folder"):
-                problem += " Or give the step a folder inside them: its default is the job file's."
+                problem += " Or set this key to one inside them: its default is the job file's."
             raise BadJobError("outside_data_roots", problem, place)
 
     return resolve_inputs(spec, guard)

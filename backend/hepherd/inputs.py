@@ -35,7 +35,7 @@ def written_paths(spec: JobSpec) -> dict[str, str]:
     if spec.input.file_list is not None:
         paths[_LIST_PLACE] = spec.input.file_list
     masks = {_mask_place(index): path for index, path in _mask_paths(spec).items()}
-    return paths | masks | dict(_runtime_files(spec)) | dict(_step_folders(spec))
+    return paths | masks | dict(_runtime_files(spec)) | dict(_folders(spec))
 
 
 def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
@@ -50,7 +50,7 @@ def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
     masks = {i: _mask(path, _mask_place(i), guard) for i, path in _mask_paths(spec).items()}
     for place, path in _runtime_files(spec):
         check_file(local_path(path, place), place, guard)
-    for place, path in _step_folders(spec):
+    for place, path in _folders(spec):
         check_folder(local_path(path, place), place, guard)
     return JobInputs(files, masks)
 
@@ -67,7 +67,9 @@ def _runtime_files(spec: JobSpec) -> Iterator[tuple[str, str]]:
             yield f"steps[{index}].processor", step.processor
 
 
-def _step_folders(spec: JobSpec) -> Iterator[tuple[str, str]]:
+def _folders(spec: JobSpec) -> Iterator[tuple[str, str]]:
+    if (pythia8 := spec.input.pythia8) is not None and pythia8.folder is not None:
+        yield "input.pythia8.folder", pythia8.folder
     for index, step in enumerate(spec.steps):
         if isinstance(step, ProcessorStep) and step.folder is not None:
             yield f"steps[{index}].folder", step.folder

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.fields import Section
-from hepherd.domain.job import Input, JobSpec
+from hepherd.domain.job import Input, JobSpec, Pythia8
 from hepherd.domain.job_text import MAX_JOB_FILE_BYTES, parse_job_text
 from hepherd.domain.steps import LumiMaskStep, ProcessorStep, Step
 from hepherd.paths import anchor_path, anchor_pattern, nearest_file
@@ -44,7 +44,7 @@ def _anchor_input(source: Input, folder: Path) -> Input:
         files = [anchor_pattern(pattern, folder) for pattern in source.files]
         return source.model_copy(update={"files": files})
     if source.pythia8 is not None:
-        pythia8 = _anchor(source.pythia8, "command_file", folder)
+        pythia8 = _anchor(_with_folder(source.pythia8, folder), "command_file", folder)
         return source.model_copy(update={"pythia8": pythia8})
     return _anchor(source, "file_list", folder)
 
@@ -53,9 +53,13 @@ def _anchor_step(step: Step, folder: Path) -> Step:
     if isinstance(step, LumiMaskStep):
         return _anchor(step, "lumi_mask", folder)
     if isinstance(step, ProcessorStep):
-        step = step.model_copy(update={"folder": anchor_path(step.folder or ".", folder)})
+        step = _with_folder(step, folder)
         return step if step.is_built_in else _anchor(step, "processor", folder)
     return step
+
+
+def _with_folder[S: (Pythia8, ProcessorStep)](section: S, folder: Path) -> S:
+    return section.model_copy(update={"folder": anchor_path(section.folder or ".", folder)})
 
 
 def _anchor[S: Section](section: S, key: str, folder: Path) -> S:

@@ -171,10 +171,11 @@ def test_code_and_payloads_stay_inside_the_data_roots(api, deployment):
     def jobs(path):
         pythia8 = {"events": 1, "command_file": str(path)}
         interval = {"runs": [1, 2], "file": str(path)}
-        built_in = {"processor": "fastjet", "folder": str(path.resolve().parent)}
+        folder = {"folder": str(path.resolve().parent)}
         return {
             "steps[0].processor": spec(steps=[{"processor": str(path)}]),
-            "steps[0].folder": spec(steps=[built_in]),
+            "steps[0].folder": spec(steps=[{"processor": "fastjet"} | folder]),
+            "input.pythia8.folder": spec(input={"pythia8": {"events": 1} | folder}),
             "input.pythia8.command_file": spec(input={"pythia8": pythia8}),
             "conditions.gains[0].file": spec(conditions={"gains": [interval]}),
         }
@@ -184,7 +185,7 @@ def test_code_and_payloads_stay_inside_the_data_roots(api, deployment):
             refusal = problem(post(api, job), 422, "outside_data_roots")
             assert refusal["place"] == place
             assert "unblinded" not in refusal["detail"]
-    assert [post(api, job).status_code for job in jobs(root / "inside.py").values()] == [201] * 4
+    assert [post(api, job).status_code for job in jobs(root / "inside.py").values()] == [201] * 5
     problem(post(api, spec(steps=[{"processor": "inside.py"}])), 422, "bad_path")
 
 

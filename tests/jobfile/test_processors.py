@@ -39,6 +39,7 @@ def test_paths_start_at_the_job_file_and_a_built_in_keeps_its_name(job, tmp_path
         "events": 1000,
         "command_file": f"{tmp_path}/top.cmnd",
         "settings": ["Beams:eCM = 13600"],
+        "folder": str(tmp_path),
     }
     assert document["conditions"]["gains"][1] == {
         "runs": [1, 100],

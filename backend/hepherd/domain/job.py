@@ -30,6 +30,7 @@ class Pythia8(Section):
     events: Count
     command_file: Text | None = None
     settings: Texts = Field(default_factory=list)
+    folder: Text | None = None  # where the relative paths in its settings start
 
 
 class Input(Section):

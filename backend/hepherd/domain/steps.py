@@ -1,7 +1,6 @@
 """The steps of a job file."""
 
 from itertools import pairwise
-from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -12,7 +11,7 @@ from hepherd.domain.parameters import Parameters
 
 MAX_BINS = 1_000_000
 BUILT_IN_PROCESSORS = ["fastjet", "geant4", "pythia8"]
-PROCESSOR_SUFFIXES = [".cpp", ".cc", ".cxx", ".C", ".so", ".py"]
+PROCESSOR_SUFFIXES = (".cpp", ".cc", ".cxx", ".C", ".so", ".py")
 
 
 def _three_numbers(value: object) -> object:
@@ -66,7 +65,7 @@ class LumiMaskStep(Section):
 
 
 def _known_processor(text: str) -> str:
-    if text in BUILT_IN_PROCESSORS or PurePosixPath(text).suffix in PROCESSOR_SUFFIXES:
+    if text in BUILT_IN_PROCESSORS or text.endswith(PROCESSOR_SUFFIXES):
         return text
     raise ValueError(
         f"'{text[:200]}' is neither a built-in ({', '.join(BUILT_IN_PROCESSORS)}) nor a file that "
