@@ -131,7 +131,7 @@ def _job_peak(job: Job, workers: int) -> int:
         job = job | {"steps": [gate.step]}
         with Command(HEPHERD, Path(folder)).launch(job, "--workers", str(workers)) as running:
             running.until(lambda: running.called("hepherd-worker"))
-            with sampled([running]) as samples:
+            with sampled([running], interval_seconds=0.1) as samples:
                 gate.next_arrival(running)
             gate.open()
             outcome = running.wait()

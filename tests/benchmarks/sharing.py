@@ -23,7 +23,7 @@ _PROGRAMS = Path(__file__).parent / "programs"
 
 
 def lazy_tables(setting: Setting, _repeats: int) -> list[Row]:
-    words, events_each = int(1000 * MB * setting.scale) // 8, 1000
+    words, events_each = int(1000 * MB * setting.scale) // 8, 400
     events = WORKERS * events_each
     step = {"processor": str(_PROGRAMS / "lazy_tables.cpp"), "parameters": {"words": words}}
     forked = job_on(events, step, execution={"workers": WORKERS})
@@ -64,7 +64,7 @@ def changing_conditions(setting: Setting, _repeats: int) -> list[Row]:
 
 def _conditions_memory(words: int) -> tuple[list[int], int]:
     """The samples up to the last event, and one taken while the job is held in that event."""
-    events_each = 2500
+    events_each = 1500
     events = PAYLOADS * events_each
     with _scratch() as name:
         folder = Path(name)
@@ -81,7 +81,7 @@ def _conditions_memory(words: int) -> tuple[list[int], int]:
         )
         _compile(folder, job)
         with Command(HEPHERD, folder).launch(job) as running:
-            with sampled([running]) as samples:
+            with sampled([running], interval_seconds=0.1) as samples:
                 running.until(lambda: running.called("hepherd-worker"))
                 first = len(samples)
                 gate.next_arrival(running)
@@ -101,7 +101,7 @@ def _peak(folder: Path, jobs: list[Job], expected: np.ndarray) -> int:
     with ExitStack() as stack:
         commands = [Command(HEPHERD, Path(mkdtemp(dir=folder))) for _ in jobs]
         launched = [stack.enter_context(c.launch(j)) for c, j in zip(commands, jobs, strict=True)]
-        with sampled(launched) as samples:
+        with sampled(launched, interval_seconds=0.5) as samples:
             for running in launched:
                 running.process.wait()
         _verify([running.wait() for running in launched], expected, all_work=True)

@@ -15,19 +15,22 @@ from contextlib import contextmanager, suppress
 import psutil
 from runtime.command import Running
 
-from benchmarks.measure import SAMPLE_INTERVAL_SECONDS, pss_bytes
+from benchmarks.measure import pss_bytes
 
 _STILL = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 
 
 @contextmanager
-def sampled(jobs: Sequence[Running]) -> Iterator[list[int]]:
-    """Yields a list that grows by the summed PSS of all the jobs' processes."""
+def sampled(jobs: Sequence[Running], interval_seconds: float) -> Iterator[list[int]]:
+    """Yields a list that grows by the summed PSS of all the jobs' processes.
+
+    The interval is the time for which the jobs run between samples.
+    """
     samples: list[int] = []
     finished = threading.Event()
 
     def sample() -> None:
-        while not finished.wait(SAMPLE_INTERVAL_SECONDS):
+        while not finished.wait(interval_seconds):
             _signal(jobs, signal.SIGSTOP)
             try:
                 samples.append(pss_bytes(_once_still(jobs)))

@@ -3,9 +3,14 @@
 from collections.abc import Callable
 
 from benchmarks.case import Row, Setting
+from benchmarks.geant4 import showers
+from benchmarks.pythia import throughput, worker_memory
 from benchmarks.sharing import changing_conditions, lazy_tables
 
 STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
     "lazy-tables": lazy_tables,
     "conditions": changing_conditions,
+    "pythia": throughput,
+    "pythia-memory": worker_memory,
+    "geant4": showers,
 }

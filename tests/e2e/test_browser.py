@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import uproot
-from e2e.harness import Service, counting_job
+from e2e.harness import Service, counting_job, eventually
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 from runtime.gate import Gate
 
@@ -23,6 +23,8 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "z-to-muons.yaml"
 
 ENDLESS_JOB = """
 name: endless
@@ -51,6 +53,16 @@ IS_DRAWN = """([chart, entry]) => {
         count += color.every((channel, offset) => Math.abs(data[at + offset] - channel) < 4);
     }
     return count > 100;
+}"""
+
+# How far along a histogram's axis, from 0 to 1, its topmost blue pixel is.
+HIGHEST_POINT = """(chart) => {
+    const canvas = chart.querySelector("canvas");
+    if (!canvas?.width) return false;
+    const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const at = data.findIndex((red, i) => i % 4 == 0 && data[i + 2] - red > 100);
+    const axis = chart.querySelector(".u-over");
+    return at >= 0 && ((at / 4) % canvas.width - axis.offsetLeft) / axis.offsetWidth;
 }"""
 
 
@@ -142,6 +154,30 @@ def test_the_prefilled_example_runs_and_keeps_its_charts(page: Page) -> None:
     page.reload()
     expect(page.get_by_role("region", name="Throughput").get_by_role("img")).to_be_visible()
     expect(page.get_by_role("region", name="Memory").get_by_role("img")).to_be_visible()
+
+
+def test_the_example_of_make_run_shows_the_z_peak(
+    browser: Browser, hepherd: Path, tmp_path: Path
+) -> None:
+    example = tmp_path / "z.yaml"
+    example.write_text(re.sub(r"events: \d+", "events: 400", EXAMPLE.read_text(), count=1))
+    service = Service(hepherd, tmp_path / "state", "--submit", example)
+    try:
+        with browser.new_context() as context:
+            context.set_default_timeout(PATIENCE_MS)
+            page = context.new_page()
+            page.goto(re.findall(r"Open (\S+)", service.log.read_text())[0])
+            expect_state(page, "succeeded")
+            expect(page.get_by_role("row", name="Cross-section")).to_contain_text("from 400 events")
+            panel = page.get_by_role("region", name="Dimuon mass")
+            expect(panel).to_contain_text(re.compile(r"Highest from 9[01] to 9[12]: "))
+            chart = panel.get_by_role("img").element_handle()
+            peak = page.wait_for_function(HIGHEST_POINT, arg=chart, polling=100).json_value()
+            assert 89.5 < 60 + 60 * peak < 92.5
+        eventually(lambda: "succeeded" in service.log.read_text(), "up to say so")
+    finally:
+        service.stop()
+    assert re.search("Dimuon mass: highest from 9[01] to .*\n {30,31}█", service.log.read_text())
 
 
 def test_a_picked_file_gives_its_cut_flow_and_its_output(page: Page, tmp_path: Path) -> None:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from benchmarks.overheads import OVERHEADS
+from benchmarks.studies import STUDIES
 
 PROJECT = Path(__file__).resolve().parents[2]
 PAGE = (PROJECT / "docs" / "guarantees.md").read_text()
@@ -13,16 +14,16 @@ BENCH = re.compile(r"bench `([\w-]+)`")
 
 def _exists(file, name):
     python = file.endswith(".py")
-    path = PROJECT / ("tests/runtime" if python else "worker-runtime/tests") / file
+    paths = PROJECT.glob(f"tests/*/{file}" if python else f"worker-runtime/tests/{file}")
     definition = rf"^def {name}\(" if python else rf"^TEST(_F)?\(\w+,\s+{name}\)"
-    return path.exists() and re.search(definition, path.read_text(), re.MULTILINE)
+    return any(re.search(definition, path.read_text(), re.MULTILINE) for path in paths)
 
 
 def test_everything_cited_exists():
     tests = TEST.findall(PAGE)
     assert len(tests) == PAGE.count("::")
     assert [test for test in tests if not _exists(*test)] == []
-    assert set(BENCH.findall(PAGE)) == set(OVERHEADS)
+    assert set(OVERHEADS) <= set(BENCH.findall(PAGE)) <= {*OVERHEADS, *STUDIES}
 
 
 def test_every_promise_cites_something():

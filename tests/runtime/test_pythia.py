@@ -318,12 +318,17 @@ def test_a_command_file_is_read_first_and_quietly_in_any_environment(command, tm
     assert {"weight_up", "weight_down"} <= set(table.columns)
 
 
-def test_a_spectrum_file_is_found_beside_the_command_file(command, tmp_path):
-    (tmp_path / "gluino.slha").write_text("BLOCK MODSEL\n 1 0\nBLOCK MASS\n 1000021 1234.5\n")
-    (tmp_path / "susy.cmnd").write_text("SLHA:file = gluino.slha")
-    settings = ["SUSY:gg2gluinogluino = on", "1000021:mayDecay = off"]
-    job = _job([*settings, HARD_PROCESS_ONLY], 5)
-    job["input"]["pythia8"]["command_file"] = "susy.cmnd"
+@pytest.mark.parametrize(
+    "naming", [{"command_file": "cards/susy.cmnd"}, {"settings": ["SLHA:file = cards/gluino.slha"]}]
+)
+def test_a_spectrum_file_is_found_from_the_file_that_names_it(command, tmp_path, naming):
+    cards = tmp_path / "cards"
+    cards.mkdir()
+    (cards / "gluino.slha").write_text("BLOCK MODSEL\n 1 0\nBLOCK MASS\n 1000021 1234.5\n")
+    (cards / "susy.cmnd").write_text("SLHA:file = gluino.slha")
+    settings = ["SUSY:gg2gluinogluino = on", "1000021:mayDecay = off", HARD_PROCESS_ONLY]
+    job = _job(settings + naming.get("settings", []), 5)
+    job["input"]["pythia8"]["command_file"] = naming.get("command_file")
     table = _table(command.run(job))
     gluinos = table.flat("Particle_mass")[table.flat("Particle_pdgId") == 1000021]
     assert gluinos == pytest.approx([1234.5] * 10, rel=0.1)

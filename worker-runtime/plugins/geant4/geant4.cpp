@@ -41,9 +41,9 @@ class Simulation : public Processor {
         killed_(setup.writes<float>("killed_energy")),
         random_(setup.draws()) {
     setup.keeps_all();
-    kernel_.start_run(setup, geometry_.world(),
-                      vector_parameter(setup, "magnetic_field", {}) * tesla);
+    kernel_.set_world(geometry_.world(), vector_parameter(setup, "magnetic_field", {}) * tesla);
     primaries_ = make_primaries(setup, geometry_);
+    kernel_.start_run(setup);
   }
 
   bool process(Event& event) const override {

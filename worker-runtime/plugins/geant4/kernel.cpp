@@ -10,7 +10,9 @@
 #include <G4SystemOfUnits.hh>
 #include <G4TransportationManager.hh>
 #include <G4UniformMagField.hh>
+#include <G4UserSteppingAction.hh>
 #include <G4VModularPhysicsList.hh>
+#include <G4VSolid.hh>
 #include <Randomize.hh>
 #include <array>
 #include <cstdlib>
@@ -72,6 +74,30 @@ G4VModularPhysicsList* make_physics_list(Setup& setup) {
   return list;
 }
 
+/// Geant4 finds a looper by the work that one step takes. A circle in a vacuum takes little, and
+/// would go on for ever.
+class LooperLimit : public G4UserSteppingAction {
+ public:
+  explicit LooperLimit(const G4VSolid& world) {
+    G4ThreeVector low;
+    G4ThreeVector high;
+    world.BoundingLimits(low, high);
+    longest_path_ = 1000 * (high - low).mag();
+  }
+
+  void UserSteppingAction(const G4Step* step) override {
+    G4Track* const track = step->GetTrack();
+    // With secondaries, its end would count as an interaction.
+    if (track->GetTrackLength() > longest_path_ &&
+        step->GetNumberOfSecondariesInCurrentStep() == 0) {
+      track->SetTrackStatus(fStopAndKill);
+    }
+  }
+
+ private:
+  double longest_path_;
+};
+
 }  // namespace
 
 Kernel::Kernel(Setup& setup) {
@@ -83,15 +109,20 @@ Kernel::Kernel(Setup& setup) {
   kernel_->GetEventManager()->SetUserAction(track_ends_);
 }
 
-void Kernel::start_run(Setup& setup, G4VPhysicalVolume* world, const G4ThreeVector& field) {
+void Kernel::set_world(G4VPhysicalVolume* world, const G4ThreeVector& field) {
   kernel_->DefineWorldVolume(world);
   if (field.mag2() > 0) {
     auto* const uniform = new G4UniformMagField(field);
     auto* const manager = G4TransportationManager::GetTransportationManager()->GetFieldManager();
     manager->SetDetectorField(uniform);
     manager->CreateChordFinder(uniform);
+    kernel_->GetEventManager()->SetUserAction(
+        new LooperLimit(*world->GetLogicalVolume()->GetSolid()));
   }
   kernel_->InitializePhysics();
+}
+
+void Kernel::start_run(Setup& setup) {
   if (!kernel_->RunInitialization()) throw Failure("Geant4 could not start its run.");
   for (const std::string& warning : messages_.end_start_up()) setup.warn(warning);
 }

@@ -19,7 +19,7 @@ namespace hepherd::geant4 {
 struct Undeposited {
   /// At the edge of the world.
   double escaped = 0;
-  /// Given up by Geant4: loopers in a field, and neutrons past its time limit.
+  /// Given up: loopers in a field, and neutrons past the physics list's time limit.
   double killed = 0;
 };
 
@@ -29,8 +29,10 @@ class Kernel {
  public:
   explicit Kernel(Setup& setup);
 
-  /// Builds the physics tables and the geometry's voxels.
-  void start_run(Setup& setup, G4VPhysicalVolume* world, const G4ThreeVector& field);
+  /// After this, nuclei can be looked up.
+  void set_world(G4VPhysicalVolume* world, const G4ThreeVector& field);
+  /// Builds the physics tables and the geometry's voxels, which takes seconds.
+  void start_run(Setup& setup);
   /// Throws `Failure` if Geant4 gives the event up; the next is not affected.
   Undeposited simulate(G4Event& event, Random& random);
 

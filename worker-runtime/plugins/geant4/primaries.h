@@ -20,7 +20,7 @@ class Primaries {
   virtual double add(const Event& event, G4Event& simulated) const = 0;
 };
 
-/// The parameter `gun`, else the event's final particles. Physics must have been built.
+/// The parameter `gun`, else the event's final particles. The kernel must have its world.
 std::unique_ptr<Primaries> make_primaries(Setup& setup, const Geometry& geometry);
 
 /// A parameter of three numbers.

@@ -12,6 +12,7 @@ class JobImage {
  public:
   JobImage(const Setting& setting, Activity& activity);
 
+  const Job& job() const { return setting_.job; }
   const Plan& plan() const { return plan_; }
   std::size_t threads() const { return executors_.size(); }
   Executor& executor(std::size_t thread) { return executors_[thread]; }

@@ -36,9 +36,18 @@ void serve(JobImage& image, const message::Spawn& spawn, std::span<Channel> chan
   });
 }
 
-void check_no_thread_is_left() {
+bool has_processors(const Job& job) {
+  return job.input.generator || std::ranges::any_of(job.steps, [](const Step& step) {
+           return std::holds_alternative<ProcessorStep>(step.action);
+         });
+}
+
+void check_no_thread_is_left(const Job& job, bool warmed_up) {
   const auto threads = other_threads();
   if (threads.empty()) return;
+  // An expression has no hook to join them in. This ends the template, and the next does no
+  // warm-up.
+  if (warmed_up && !has_processors(job)) throw std::runtime_error("a step started a thread");
   throw Error(
       "thread_before_fork",
       std::format("a step left threads running ({}) as it initialised or warmed up, and forked "
@@ -55,7 +64,7 @@ void get_ready_to_fork(JobImage& image, const message::WarmUp& task, Channel& su
                                  ? message::Warm{}
                                  : image.warm_up(task, ask_through(supervisor), activity);
   image.before_fork(activity);
-  check_no_thread_is_left();
+  check_no_thread_is_left(image.job(), !task.entries.empty());
   release_compiler_pages();
   ::malloc_trim(0);
   supervisor.send(encode(warm));
