@@ -39,6 +39,11 @@ def test_hooks_run_in_order_and_may_hold_a_thread_between_them(command, journal,
     assert [note.what for note in journal.notes()][:4] == template
 
 
+def test_before_fork_follows_start_worker_even_with_no_warm_up(command, journal):
+    command.run(job_on(EVENTS, journal.probe(), execution=COLD))
+    assert _calls_by_thread(journal)[0] == ["construct", "start_worker", "before_fork"]
+
+
 def test_a_serial_job_has_no_fork_and_no_warm_up(command, journal):
     outcome = command.run(job_on(EVENTS, journal.probe(mode="joined_thread")), workers=0)
     assert _calls_by_thread(journal) == [["construct", "start_worker", "build"]]

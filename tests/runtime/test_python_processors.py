@@ -275,6 +275,15 @@ def test_a_bad_event_in_a_large_range_is_found_and_can_be_skipped(command, tmp_p
     assert content(outcome.out / "histograms.root")["seen;1"][0] == [0, 199_999, 0]
 
 
+def test_groups_start_small_after_a_long_stretch_that_a_cut_rejects(command, tmp_path):
+    body = 'print("group", len(events)); time.sleep(0.01 * len(events))'
+    step = _script(tmp_path / "slow.py", process=body, head="import time")
+    job = job_on(500_200, {"filter": "entry_ >= 500000"}, step, {"define": {"entry": "entry_"}})
+    groups = [int(size) for size in _logs(command.run(job, workers=1)).split() if size.isdigit()]
+    assert sum(groups) == 200
+    assert max(groups) <= 64
+
+
 # The constructor
 
 

@@ -118,7 +118,7 @@ void Executor::copy_columns(const std::vector<std::uint32_t>& kept) {
   }
 }
 
-void Executor::run_steps(std::uint32_t most_at_once, const Runner& runner) {
+void Executor::run_steps(std::uint32_t most_at_once, Runner runner) {
   const auto rows = static_cast<std::uint32_t>(batch_.range().size());
   const double start = now();
   double spent = 0;
@@ -126,6 +126,7 @@ void Executor::run_steps(std::uint32_t most_at_once, const Runner& runner) {
   for (pace_.start_range(); done < rows;) {
     const std::uint32_t at_once =
         std::min({pace_.rows(), rows - done, most_at_once != 0 ? most_at_once : rows});
+    if (pace_.wanted_seconds() > 0) runner.longest_call_seconds = 2 * pace_.wanted_seconds();
     pipeline_.run(batch_, done, done + at_once, runner);
     done += at_once;
     const double before = std::exchange(spent, now() - start - batch_.read_seconds());

@@ -43,7 +43,7 @@ class Executor {
   };
 
   message::RangeDone process(const message::ProcessRange& task, const Ask& ask, Activity& activity);
-  void run_steps(std::uint32_t most_at_once, const Runner& runner);
+  void run_steps(std::uint32_t most_at_once, Runner runner);
   bool over_memory_limit() { return memory_limit_ && memory_limit_->is_exceeded(); }
   void copy_columns(const std::vector<std::uint32_t>& kept);
   void seal(const message::SealColumns& task, const Ask& ask);

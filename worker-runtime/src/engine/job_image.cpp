@@ -73,7 +73,6 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
 
 message::Warm JobImage::warm_up(const message::WarmUp& task, const Ask& ask, Activity& activity) {
   const double start = now();
-  start_worker(activity);
   const std::uint64_t events = rehearse(executor(0), plan_, task.entries,
                                         setting_.job.execution.fork_after_events, ask, activity);
   const Range same{task.entries.begin, task.entries.begin + events};

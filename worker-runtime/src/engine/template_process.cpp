@@ -60,6 +60,7 @@ void check_no_thread_is_left(const Job& job, bool warmed_up) {
 void get_ready_to_fork(JobImage& image, const message::WarmUp& task, Channel& supervisor,
                        Activity& activity) {
   redirect_output(task.log);
+  image.start_worker(activity);  // even with no event to run, as `before_fork` undoes it
   const message::Warm warm = task.entries.empty()
                                  ? message::Warm{}
                                  : image.warm_up(task, ask_through(supervisor), activity);

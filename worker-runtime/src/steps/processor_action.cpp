@@ -22,16 +22,24 @@ void ProcessorAction::run(Batch& batch, Rows& rows, std::uint32_t end,
   }
   std::uint32_t* kept = rows.data();
   for (std::span<const std::uint32_t> rest = rows; !rest.empty();) {
-    const auto group = take_payloads(instance.declared, batch, rest, runner.payloads);
+    const auto offered = ranges ? rest.first(std::min(rest.size(), largest_group_)) : rest;
+    const auto group = take_payloads(instance.declared, batch, offered, runner.payloads);
     const double start = now();
     kept = call_->run({batch, group, event_keys, payloads_, tally, runner.activity}, kept);
-    const double seconds = now() - start;
-    if (ranges) call_seconds_ = std::min(call_seconds_.value_or(seconds), seconds);
+    if (ranges) observe(group.size(), now() - start, runner.longest_call_seconds);
     rest = rest.subspan(group.size());
   }
   rows.resize(static_cast<std::size_t>(kept - rows.data()));
   for (const auto& output : instance.declared.outputs) batch.filled_to(output.column, end);
   if (shared_->counter) tally.passed[*shared_->counter] += rows.size();
+}
+
+void ProcessorAction::observe(std::size_t events, double seconds, double longest_seconds) {
+  constexpr double fastest_growth = 8;
+  call_seconds_ = std::min(call_seconds_.value_or(seconds), seconds);
+  const double growth = std::min(fastest_growth, longest_seconds / (seconds + 1e-9));
+  const auto fitting = static_cast<std::size_t>(static_cast<double>(events) * growth);
+  largest_group_ = std::max(fitting, growth >= 1 ? largest_group_ : 1);
 }
 
 std::span<const std::uint32_t> ProcessorAction::take_payloads(const Declarations& declared,

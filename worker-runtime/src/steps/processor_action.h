@@ -15,6 +15,8 @@ struct Runner {
   std::size_t thread;
   Activity& activity;
   Payloads& payloads;
+  /// What a processor that takes ranges should not exceed in one call.
+  double longest_call_seconds = 0.2;
 };
 
 /// A processor step of a pipeline. A copy shares the processors, and may serve another thread.
@@ -45,6 +47,7 @@ class ProcessorAction {
            Tally& tally, const Runner& runner);
 
  private:
+  void observe(std::size_t events, double seconds, double longest_seconds);
   /// Gets the payloads of the first row, and returns the rows from it on that have the same.
   std::span<const std::uint32_t> take_payloads(const Declarations& declared, Batch& batch,
                                                std::span<const std::uint32_t> rows, Payloads& from);
@@ -53,6 +56,8 @@ class ProcessorAction {
   std::unique_ptr<ProcessorCall> call_;
   std::vector<Bytes> payloads_;
   std::optional<double> call_seconds_;
+  /// The pace of the rows says nothing of this step while an earlier cut keeps them all from it.
+  std::size_t largest_group_ = 1;
 };
 
 }  // namespace hepherd
