@@ -1,22 +1,32 @@
-"""The folders that the service's jobs may read."""
+"""The folders that the service's jobs may read, and those that they may send outputs to."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
-from hepherd.domain.job import JobSpec
+from hepherd.domain.job import Spec
 from hepherd.inputs import JobInputs, resolve_inputs, written_paths
+from hepherd.paths import local_path
 
 
-def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> JobInputs:
-    """What the job reads, all of which lies in a data root once symlinks are followed."""
-    roots = [Path(os.path.realpath(root)) for root in data_roots]
+def permitted_inputs(
+    spec: Spec,
+    data_roots: Sequence[Path],
+    own_roots: Sequence[Path] = (),
+    storage: Path | None = None,
+) -> JobInputs:
+    """What the job reads, all of which lies in a root once symlinks are followed.
+
+    `storage` holds everyone's files, so of it only `own_roots` count, even inside a data root.
+    """
+    roots, own = list(map(_real, data_roots)), list(map(_real, own_roots))
+    private = [_real(storage)] if storage else []
     written = written_paths(spec)
 
     def guard(path: Path, place: str) -> None:
-        real = Path(os.path.realpath(path))
-        if not any(real.is_relative_to(root) for root in roots):
+        real = _real(path)
+        if not (_is_in(real, own) or (_is_in(real, roots) and not _is_in(real, private))):
             # Quotes only what the job itself says: the names of files outside are not to be told.
             subject = f"'{written[place]}'" if place in written else "the path"
             problem = (
@@ -31,12 +41,36 @@ def permitted_inputs(spec: JobSpec, data_roots: Sequence[Path]) -> JobInputs:
     return resolve_inputs(spec, guard)
 
 
-def roots_needed(spec: JobSpec) -> list[Path]:
+def permitted_output(spec: Spec, output_roots: Sequence[Path], storage: Path) -> Path | None:
+    """Where `output.dir` leads: a folder below an output root, which is new or empty."""
+    if spec.output is None:
+        return None
+    place, text = "output.dir", spec.output.dir
+    real, roots = _real(local_path(text, place)), list(map(_real, output_roots))
+    if not _is_in(real.parent, roots) or real.is_relative_to(_real(storage)):
+        problem = (
+            f"'{text}' is not below a folder that jobs may send outputs to "
+            f"({', '.join(map(str, roots)) or 'there are none'}). "
+            "Start the service with --output-root for it."
+        )
+        raise BadJobError("outside_output_roots", problem, place)
+    try:
+        is_used = any(real.iterdir())
+    except FileNotFoundError:
+        is_used = False
+    except OSError as error:
+        raise BadJobError("bad_path", f"cannot use '{text}': {error.strerror}.", place) from None
+    if is_used:
+        raise BadJobError("output_exists", f"'{text}' is not empty: name a new folder.", place)
+    return real
+
+
+def roots_needed(spec: Spec) -> list[Path]:
     """The fewest folders that let the job read its inputs, and search where its globs start."""
     folders: dict[Path, None] = {}
 
     def note(path: Path, _place: str) -> None:
-        real = Path(os.path.realpath(path))
+        real = _real(path)
         folders[real if os.path.isdir(real) else real.parent] = None  # noqa: PTH112 - never raises
 
     resolve_inputs(spec, note)
@@ -45,3 +79,11 @@ def roots_needed(spec: JobSpec) -> list[Path]:
         for folder in folders
         if folder.is_dir() and folders.keys().isdisjoint(folder.parents)
     ]
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_in(path: Path, folders: Sequence[Path]) -> bool:
+    return any(map(path.is_relative_to, folders))

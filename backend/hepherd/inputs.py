@@ -1,5 +1,6 @@
 """Everything that a job reads, found on disk: event files, masks, processors and payloads."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.file_list import MAX_LIST_BYTES, parse_file_list
-from hepherd.domain.job import MAX_INPUT_FILES, JobSpec
+from hepherd.domain.job import MAX_INPUT_FILES, CommandSpec, JobSpec, Spec
 from hepherd.domain.lumi_mask import MAX_MASK_BYTES, LumiRange, parse_lumi_mask
 from hepherd.domain.steps import LumiMaskStep, ProcessorStep
 from hepherd.paths import (
@@ -29,8 +30,10 @@ class JobInputs:
     lumi_masks: dict[int, list[LumiRange]]  # by the index of their step
 
 
-def written_paths(spec: JobSpec) -> dict[str, str]:
+def written_paths(spec: Spec) -> dict[str, str]:
     """The paths and globs in the job file itself, by their place."""
+    if isinstance(spec, CommandSpec):
+        return {f"files[{index}]": path for index, path in enumerate(spec.files)}
     paths = {_file_place(i): pattern for i, pattern in enumerate(spec.input.files or [])}
     if spec.input.file_list is not None:
         paths[_LIST_PLACE] = spec.input.file_list
@@ -38,8 +41,10 @@ def written_paths(spec: JobSpec) -> dict[str, str]:
     return paths | masks | dict(_runtime_files(spec)) | dict(_folders(spec))
 
 
-def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
+def resolve_inputs(spec: Spec, guard: PathGuard = allow_all) -> JobInputs:
     """The job's paths must be absolute. `guard` gets no place with the paths of a file list."""
+    if isinstance(spec, CommandSpec):
+        return _command_files(spec, guard)
     missing_ok = spec.execution.on_bad_file == "skip"
     files: list[str] = []
     if spec.input.file_list is not None:
@@ -53,6 +58,17 @@ def resolve_inputs(spec: JobSpec, guard: PathGuard = allow_all) -> JobInputs:
     for place, path in _folders(spec):
         check_folder(local_path(path, place), place, guard)
     return JobInputs(files, masks)
+
+
+def _command_files(spec: CommandSpec, guard: PathGuard) -> JobInputs:
+    places: dict[str, str] = {}
+    for place, text in written_paths(spec).items():
+        path = local_path(text, place)
+        (check_folder if os.path.isdir(path) else check_file)(path, place, guard)  # noqa: PTH112
+        if places.setdefault(path.name, place) != place:
+            problem = f"{places[path.name]} is also named '{path.name}': rename one."
+            raise BadJobError("bad_path", problem, place)
+    return JobInputs(list(spec.files), {})
 
 
 def _runtime_files(spec: JobSpec) -> Iterator[tuple[str, str]]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.fields import Section
-from hepherd.domain.job import Input, JobSpec, Pythia8
+from hepherd.domain.job import CommandSpec, Input, Pythia8, Spec
 from hepherd.domain.job_text import MAX_JOB_FILE_BYTES, parse_job_text
 from hepherd.domain.steps import LumiMaskStep, ProcessorStep, Step
 from hepherd.paths import anchor_path, anchor_pattern, nearest_file
 
 
-def load_job(path: Path) -> JobSpec:
+def load_job(path: Path) -> Spec:
     """Reads a job file. Its paths come back absolute, and its name defaults to the file's."""
     try:
         with path.open("rb") as file:
@@ -25,8 +25,12 @@ def load_job(path: Path) -> JobSpec:
     return spec.model_copy(update={"name": spec.name or stem})
 
 
-def anchor_paths(spec: JobSpec, folder: Path) -> JobSpec:
+def anchor_paths(spec: Spec, folder: Path) -> Spec:
     """Makes the job's relative paths start at `folder`."""
+    if spec.output is not None:
+        spec = spec.model_copy(update={"output": _anchor(spec.output, "dir", folder)})
+    if isinstance(spec, CommandSpec):
+        return _anchor_command(spec, folder)
     anchored: dict[str, object] = {
         "input": _anchor_input(spec.input, folder),
         "steps": [_anchor_step(step, folder) for step in spec.steps],
@@ -37,6 +41,14 @@ def anchor_paths(spec: JobSpec, folder: Path) -> JobSpec:
             for name, intervals in spec.conditions.items()
         }
     return spec.model_copy(update=anchored)
+
+
+def _anchor_command(spec: CommandSpec, folder: Path) -> CommandSpec:
+    """As in a shell, a program with no `/` in its name is looked for on the PATH."""
+    program, *arguments = spec.command
+    command = [anchor_path(program, folder) if "/" in program else program, *arguments]
+    files = [anchor_path(file, folder) for file in spec.files]
+    return spec.model_copy(update={"command": command, "files": files})
 
 
 def _anchor_input(source: Input, folder: Path) -> Input:

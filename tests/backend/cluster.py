@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from httpx import Response
 
 from hepherd.api.access import Tokens
-from hepherd.services import placement
+from hepherd.services import chains, placement
 from hepherd.services.deployment import Deployment
 
 type Json = dict[str, Any]
@@ -41,6 +41,13 @@ def report(job_id: str, number: int = 1, samples: Json | None = None, **outcome:
     }
 
 
+def ended(job_id: str, number: int, code: str, read: int = 0, **fields: object) -> Json:
+    """An attempt that fell short, with a checkpoint after `read` events."""
+    error = {"code": code, "message": f"{code} happened."}
+    result = {"events": {"read": read, "resumed": 0}}
+    return report(job_id, number, status="failed", error=error, result=result) | fields
+
+
 def problem(response: Response, status: int, code: str) -> Json:
     assert response.status_code == status, response.text
     assert response.headers["content-type"] == "application/problem+json"
@@ -56,8 +63,10 @@ class Cluster:
         self._sequence = count(1)
         self.epochs: dict[str, int] = {}
 
-    def join(self, name: str = "n1", cores: int = 4, memory_bytes: int = 8 * GIB) -> None:
-        node = {"name": name, "cores": cores, "memory_bytes": memory_bytes}
+    def join(
+        self, name: str = "n1", cores: int = 4, memory_bytes: int = 8 * GIB, **labels: str
+    ) -> None:
+        node = {"name": name, "cores": cores, "memory_bytes": memory_bytes, "labels": labels}
         node["metrics_url"] = "http://127.0.0.1:9/metrics"
         response = self._api.post("/api/v1/internal/registrations", json=node, headers=AS_NODE)
         self.epochs[name] = response.raise_for_status().json()["epoch"]
@@ -76,7 +85,22 @@ class Cluster:
         body = {"spec": spec(resources={"cores": cores}), **envelope}
         return str(self._api.post("/api/v1/jobs", json=body).raise_for_status().json()["id"])
 
+    def submit_spec(self, **sections: object) -> str:
+        return self.submit(spec=spec(**sections))
+
+    def orders(self, *attempts: Json, **fields: Any) -> list[Json]:
+        """What the node is told to run after it has said this, and a pass has followed."""
+        self.beat(*attempts, **fields)
+        self.place()
+        return list(self.send_heartbeat(*attempts, **fields).raise_for_status().json()["run"])
+
+    def listed(self, job_id: str, what: str) -> list[Json]:
+        """Its `tasks` or its `attempts`."""
+        reply = self._api.get(f"/api/v1/jobs/{job_id}/{what}").raise_for_status()
+        return list(reply.json()["items"])
+
     def place(self) -> None:
+        chains.release(self._deployment.database)
         placement.place(self._deployment.database, self._deployment.nudges)
 
     def run(self, cores: int = 1) -> str:

@@ -1,8 +1,10 @@
 """The API and the use cases in this process, on a real PostgreSQL and a real Redis."""
 
+import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+import psycopg
 import pytest
 from backend.cluster import TOKENS, Cluster
 from fastapi.testclient import TestClient
@@ -10,6 +12,8 @@ from sqlalchemy import text
 
 from hepherd.alarm import Alarm
 from hepherd.api.app import create_app
+from hepherd.db.tables import UserRow
+from hepherd.domain.callers import FIRST_ADMIN, Role
 from hepherd.nudges import Nudges
 from hepherd.services.database import Database
 from hepherd.services.deployment import Deployment
@@ -33,13 +37,25 @@ def deployment(store_urls: tuple[str, str], tmp_path: Path) -> Iterator[Deployme
     database = Database(store_urls[0])
     database.migrate()
     with database.transaction() as session:
-        session.execute(text("TRUNCATE jobs, nodes CASCADE"))
+        session.execute(text("TRUNCATE users, nodes CASCADE"))
+        session.add(UserRow(name=FIRST_ADMIN, role=Role.ADMIN, max_priority=1000))
     storage, root = tmp_path / "storage", tmp_path / "data"
     storage.mkdir()
     root.mkdir()
     (root / "a.root").touch()
     (root / "b.root").touch()
     yield Deployment(database, Nudges(store_urls[1]), storage, (root,))
+    database.close()
+
+
+@pytest.fixture
+def blank_database(store_urls: tuple[str, str]) -> Iterator[Database]:
+    """Has no table at all."""
+    name = f"blank_{secrets.token_hex(4)}"
+    with psycopg.connect(store_urls[0], autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    database = Database(f"{store_urls[0].rpartition('/')[0]}/{name}")
+    yield database
     database.close()
 
 

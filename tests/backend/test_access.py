@@ -9,7 +9,7 @@ from hepherd import installation
 from hepherd.api import access
 from hepherd.api.app import create_app
 
-RULES = {access.anyone, access.users, access.nodes}
+RULES = {access.anyone, access.readers, access.users, access.admins, access.nodes}
 ROUTES = [
     (method, route.path, {d.call for d in route.dependant.dependencies} & RULES)
     for route in iter_route_contexts(create_app().routes)

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from itertools import pairwise
 
 from backend.cluster import AS_NODE, STOPPED, problem, report, samples
@@ -80,23 +81,24 @@ def test_a_job_that_finishes_before_its_cancel_arrives_has_succeeded(api, cluste
     assert "succeeded" in refusal["detail"]
 
 
-def test_a_restarted_node_fails_what_ran_and_requeues_what_had_not_begun(cluster):
+def test_a_restarted_node_gives_back_all_that_it_had(cluster):
     cluster.join(cores=4)
     running = cluster.run(cores=2)
     placed = cluster.submit()
     cluster.place()
     cluster.join(cores=1)
-    assert cluster.job(running)["error"]["code"] == "node_lost"
+    assert cluster.listed(running, "attempts")[0]["error"]["code"] == "node_lost"
     cluster.place()
     assert cluster.beat(report(placed, number=1, status="succeeded")) == [(placed, 2)]
-    assert cluster.job(placed)["state"] == "queued"
+    assert cluster.job(placed)["state"] == cluster.job(running)["state"] == "queued"
 
 
-def test_a_job_that_its_node_no_longer_lists_has_failed(cluster):
+def test_a_job_that_its_node_no_longer_lists_runs_again(cluster):
     cluster.join()
     job_id = cluster.run()
     assert cluster.beat() == []
-    assert cluster.job(job_id)["error"]["code"] == "node_lost"
+    cluster.place()
+    assert cluster.beat() == [(job_id, 2)]
 
 
 def test_only_its_own_node_can_end_a_job(cluster):
@@ -120,18 +122,21 @@ def test_overtaken_heartbeats_and_replaced_nodes_change_nothing(cluster):
 def test_a_silent_node_loses_its_jobs_and_is_told_so_when_it_wakes(api, cluster, deployment):
     cluster.join()
     job_id = cluster.run()
-    placement.reap(deployment.database)
+    placement.reap(deployment.database, listening_seconds=60)
     assert cluster.job(job_id)["state"] == "running"
 
+    lease = timedelta(seconds=deployment.lease_seconds)
     with deployment.database.transaction() as session:
-        session.execute(update(NodeRow).values(last_seen_at=NodeRow.last_seen_at - placement.LEASE))
-    placement.reap(deployment.database)
-    assert "was silent" in cluster.job(job_id)["error"]["message"]
+        session.execute(update(NodeRow).values(last_seen_at=NodeRow.last_seen_at - lease))
+    placement.reap(deployment.database, listening_seconds=5)
+    assert cluster.job(job_id)["state"] == "running", "the database has only just come back"
+    placement.reap(deployment.database, listening_seconds=60)
+    assert "was silent" in cluster.listed(job_id, "attempts")[0]["error"]["message"]
     assert (cluster.node()["online"], cluster.node()["free_cores"]) == (False, 0)
     assert api.get("/api/v1/internal/scrape-targets", headers=AS_NODE).json() == []
 
-    assert cluster.beat(report(job_id)) == []
-    assert (cluster.job(job_id)["state"], cluster.node()["free_cores"]) == ("failed", 4)
+    assert cluster.beat(report(job_id, status="succeeded")) == []
+    assert (cluster.job(job_id)["state"], cluster.node()["free_cores"]) == ("queued", 4)
 
 
 def test_a_node_that_leaves_gets_no_more_work(cluster):

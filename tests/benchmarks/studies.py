@@ -5,6 +5,7 @@ from collections.abc import Callable
 from benchmarks.case import Row, Setting
 from benchmarks.geant4 import showers
 from benchmarks.pythia import throughput, worker_memory
+from benchmarks.scheduling import big_cluster
 from benchmarks.sharing import changing_conditions, lazy_tables
 
 STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
@@ -13,4 +14,5 @@ STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
     "pythia": throughput,
     "pythia-memory": worker_memory,
     "geant4": showers,
+    "scheduler": big_cluster,
 }

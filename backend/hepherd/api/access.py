@@ -1,4 +1,4 @@
-"""Who may call a route. Every route depends on exactly one of the three rules here."""
+"""Who may call a route. Every route depends on exactly one of the rules here."""
 
 import hashlib
 import hmac
@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from hepherd.domain.callers import FIRST_ADMIN, Caller, Role
 from hepherd.domain.refusals import ForbiddenError, UnauthenticatedError
 
 LOGIN_SECONDS = 30 * 86400
@@ -58,13 +59,27 @@ async def anyone() -> None:
     """For routes that tell nothing about jobs or nodes."""
 
 
-async def users(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> None:
+async def readers(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
     if bearer is None and tokens.accepts_cookie(request.cookies.get(tokens.cookie_name, "")):
         if request.method not in ("GET", "HEAD") and not _from_own_page(request):
             message = "a login cookie changes things only from the dashboard's own pages."
             raise ForbiddenError("cross_origin", message)
     else:
         _require(bearer, tokens.user, other=tokens.node)
+    return Caller(FIRST_ADMIN, Role.ADMIN)
+
+
+async def users(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
+    return await readers(request, tokens, bearer)
+
+
+async def admins(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
+    return await readers(request, tokens, bearer)
+
+
+Reader = Annotated[Caller, Depends(readers)]
+User = Annotated[Caller, Depends(users)]
+Admin = Annotated[Caller, Depends(admins)]
 
 
 async def nodes(tokens: ServiceTokens, bearer: _Bearer) -> None:

@@ -5,7 +5,7 @@ from fastapi.routing import APIRoute
 from pydantic.alias_generators import to_camel
 
 from hepherd import __version__
-from hepherd.api import health, jobs, nodes, outputs, pages, problems
+from hepherd.api import health, jobs, logs, metrics, nodes, outputs, pages, problems, uploads
 from hepherd.api.headers import DefaultHeaders
 
 
@@ -19,11 +19,20 @@ def create_app() -> FastAPI:
         generate_unique_id_function=_operation_id,
         responses=problems.DOCUMENTED,
     )
-    for router in (jobs.router, outputs.router, nodes.router, nodes.internal):
+    for router in (
+        jobs.router,
+        outputs.router,
+        logs.router,
+        uploads.router,
+        nodes.router,
+        nodes.internal,
+    ):
         app.include_router(router, prefix="/api/v1")
     app.include_router(health.router)
+    app.include_router(metrics.router)
     app.include_router(pages.router)
     app.add_middleware(DefaultHeaders)
+    app.add_middleware(metrics.TimeRequests)
     problems.install(app)
     return app
 

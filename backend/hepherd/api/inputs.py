@@ -40,3 +40,6 @@ Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[
     str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next_cursor`.")
 ]
+AttemptNumber = Annotated[
+    int | None, Query(ge=1, le=10**9, description="That attempt's, in place of the job's.")
+]

@@ -8,11 +8,11 @@ from pydantic import BaseModel, ValidationError
 from hepherd.api import access
 from hepherd.api.inputs import Deployed, NodeBody
 from hepherd.domain.heartbeat import Admission, Heartbeat, Orders, Registration
-from hepherd.domain.records import NodePage
+from hepherd.domain.records import Node, NodePage
 from hepherd.domain.validation import explain
-from hepherd.services import nodes
+from hepherd.services import heartbeats, nodes
 
-router = APIRouter(tags=["nodes"], dependencies=[Depends(access.users)])
+router = APIRouter(tags=["nodes"])
 internal = APIRouter(
     prefix="/internal", include_in_schema=False, dependencies=[Depends(access.nodes)]
 )
@@ -24,18 +24,41 @@ class ScrapeTarget(BaseModel):
 
 
 @router.get("/nodes")
-def list_nodes(deployment: Deployed) -> NodePage:
+def list_nodes(deployment: Deployed, _caller: access.Reader) -> NodePage:
     return NodePage(items=nodes.list_nodes(deployment), next_cursor=None)
+
+
+@router.post("/nodes/{name}/cordon")
+def cordon_node(deployment: Deployed, _caller: access.Admin, name: str) -> Node:
+    """It is given no new task, also after it restarts. What runs there goes on."""
+    return nodes.cordon(deployment, name, cordoned=True)
+
+
+@router.post("/nodes/{name}/uncordon")
+def uncordon_node(deployment: Deployed, _caller: access.Admin, name: str) -> Node:
+    return nodes.cordon(deployment, name, cordoned=False)
+
+
+@router.post("/nodes/{name}/drain")
+def drain_node(deployment: Deployed, _caller: access.Admin, name: str) -> Node:
+    """Cordons it. Its jobs checkpoint and resume elsewhere; `command` jobs are left to finish."""
+    return nodes.drain(deployment, name)
+
+
+@router.delete("/nodes/{name}", status_code=204)
+def forget_node(deployment: Deployed, _caller: access.Admin, name: str) -> None:
+    """Takes an offline node off the list, so that no job waits for it. 409 if it is online."""
+    nodes.forget(deployment, name)
 
 
 @internal.post("/registrations")
 def register_node(deployment: Deployed, body: NodeBody) -> Admission:
-    return nodes.register(deployment, _parse(Registration, body))
+    return heartbeats.register(deployment, _parse(Registration, body))
 
 
 @internal.post("/heartbeats")
 def hear_heartbeat(deployment: Deployed, body: NodeBody) -> Orders:
-    return nodes.hear(deployment, _parse(Heartbeat, body))
+    return heartbeats.hear(deployment, _parse(Heartbeat, body))
 
 
 @internal.get("/scrape-targets")

@@ -2,16 +2,16 @@
 
 import os
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
 from hepherd.api import access
-from hepherd.api.inputs import Deployed
+from hepherd.api.inputs import AttemptNumber, Deployed
 from hepherd.domain.records import OutputPage
 from hepherd.services import outputs
 
-router = APIRouter(tags=["outputs"], dependencies=[Depends(access.users)])
+router = APIRouter(tags=["outputs"])
 
 _BYTES = "application/octet-stream"
 
@@ -38,9 +38,11 @@ class _OpenFileResponse(FileResponse):
 
 
 @router.get("/jobs/{id}/outputs")
-def list_outputs(deployment: Deployed, id: str) -> OutputPage:
+def list_outputs(
+    deployment: Deployed, caller: access.Reader, id: str, attempt: AttemptNumber = None
+) -> OutputPage:
     """A stream is listed only once it is complete."""
-    return OutputPage(items=outputs.list_outputs(deployment, id), next_cursor=None)
+    return OutputPage(items=outputs.list_outputs(deployment, caller, id, attempt), next_cursor=None)
 
 
 @router.head("/jobs/{id}/outputs/{path:path}", include_in_schema=False)
@@ -52,5 +54,8 @@ def list_outputs(deployment: Deployed, id: str) -> OutputPage:
         206: {"description": "The part that `Range` asked for"},
     },
 )
-def download_output(deployment: Deployed, id: str, path: str) -> FileResponse:
-    return _OpenFileResponse(outputs.open_output(deployment, id, path), path.rpartition("/")[2])
+def download_output(
+    deployment: Deployed, caller: access.Reader, id: str, path: str, attempt: AttemptNumber = None
+) -> FileResponse:
+    descriptor = outputs.open_output(deployment, caller, id, attempt, path)
+    return _OpenFileResponse(descriptor, path.rpartition("/")[2])

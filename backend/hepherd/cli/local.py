@@ -38,7 +38,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a job on this machine."""
-    from hepherd.domain.validation import with_options
+    from hepherd.domain.validation import with_options, without_service
     from hepherd.inputs import resolve_inputs
     from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
@@ -46,7 +46,7 @@ def run(
     if resume and overwrite:
         raise BadJobError("bad_option", "give either --resume or --overwrite, not both.")
     if_used: IfUsed = "resume" if resume else "overwrite" if overwrite else "refuse"
-    spec = with_options(load_job(job), workers=workers, threads=threads)
+    spec = with_options(without_service(load_job(job)), workers=workers, threads=threads)
     runtime = _stop_with_us(RuntimeProcess.run(spec, resolve_inputs(spec), out, if_used))
 
     # The runtime is already starting while the terminal's library loads.
@@ -69,11 +69,12 @@ def run(
 def check(job: JobFile, as_json: AsJson = False) -> None:
     """Validate a job, open its inputs and compile its expressions; process nothing."""
     from hepherd.cli import local_views
+    from hepherd.domain.validation import without_service
     from hepherd.inputs import resolve_inputs
     from hepherd.jobfile import load_job
     from hepherd.runtime.process import RuntimeProcess
 
-    spec = load_job(job)
+    spec = without_service(load_job(job))
     plan = _answer(_stop_with_us(RuntimeProcess.check(spec, resolve_inputs(spec))).wait())
     if as_json:
         _print_json(plan)

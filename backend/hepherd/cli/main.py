@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hepherd.cli import local, parts, remote, up
+from hepherd.cli import accounts, control, local, node, remote, server, up
 from hepherd.cli.printable import printable
 from hepherd.domain.errors import BadJobError, HepherdError
 
@@ -16,8 +16,11 @@ app = typer.Typer(
 )
 app.add_typer(local.app)
 app.add_typer(remote.app)
+app.add_typer(accounts.app)
 app.add_typer(up.app)
-app.add_typer(parts.app)
+app.add_typer(server.app)
+app.add_typer(control.app)
+app.add_typer(node.app)
 
 
 def main() -> None:

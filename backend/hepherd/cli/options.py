@@ -1,12 +1,13 @@
 """Options that several of the service's commands take."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hepherd.domain.errors import BadJobError
-from hepherd.domain.quantities import parse_size
+from hepherd.domain.quantities import parse_duration, parse_size
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The API's port; 0 picks a free one.")]
 Cores = Annotated[
@@ -27,6 +28,45 @@ DataRoots = Annotated[
         help="A folder that jobs may read. Repeat it for more.",
     ),
 ]
+OutputRoots = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--output-root",
+        exists=True,
+        file_okay=False,
+        resolve_path=True,
+        help="Group storage, below which a job's output.dir may be. Repeat it for more.",
+    ),
+]
+Lease = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="How long a node may be silent. Default: 30s."),
+]
+Keep = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="Remove jobs' files this long after they end, such as 30d."),
+]
+Software = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=FOLDER", help="An environment that jobs may choose. Repeat it for more."
+    ),
+]
+Unconfined = Annotated[
+    bool,
+    typer.Option("--unconfined", help="Let jobs read and write all that this Unix user can."),
+]
+
+
+def lease_seconds(text: str | None) -> float:
+    from hepherd.domain.heartbeat import DEFAULT_LEASE_SECONDS, LEAST_LEASE_SECONDS
+
+    with suppress(ValueError):
+        seconds = DEFAULT_LEASE_SECONDS if text is None else parse_duration(text)
+        if LEAST_LEASE_SECONDS <= seconds <= 86400:
+            return seconds
+    problem = f"expected from {LEAST_LEASE_SECONDS:g}s to 1d; got '{text}'."
+    raise BadJobError("bad_option", problem, "--lease")
 
 
 def offered(cores: int | None, memory: str | None) -> tuple[int, int]:

@@ -10,7 +10,6 @@ import typer
 from hepherd.cli.printable import printable
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.states import JobState
-from hepherd.listener import DEFAULT_PORT, LOOPBACK
 
 if TYPE_CHECKING:
     from hepherd.client.service import ServiceClient
@@ -131,15 +130,10 @@ def nodes(as_json: _Json = False) -> None:
 
 
 def _connect() -> "ServiceClient":
-    from hepherd.client.connection import Connection
     from hepherd.client.service import ServiceClient
+    from hepherd.client.settings import default_connection
 
-    token = os.environ.get("HEPHERD_TOKEN")
-    if not token:
-        problem = "set HEPHERD_URL and HEPHERD_TOKEN: 'hepherd up' prints them when it is ready."
-        raise BadJobError("no_token", problem)
-    url = os.environ.get("HEPHERD_URL") or f"http://{LOOPBACK}:{DEFAULT_PORT}"
-    return ServiceClient(Connection(url, token))
+    return ServiceClient(default_connection())
 
 
 def _show_queued(client: "ServiceClient", job: "JobDetail", wait: bool, as_json: bool) -> None:

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from hepherd.cli.options import Cores, DataRoots, Memory, Port, offered
+from hepherd.cli.options import (
+    Cores,
+    DataRoots,
+    Keep,
+    Lease,
+    Memory,
+    OutputRoots,
+    Port,
+    Software,
+    Unconfined,
+    lease_seconds,
+    offered,
+)
 from hepherd.cli.printable import printable
 from hepherd.domain.sizes import format_size
 from hepherd.listener import DEFAULT_PORT
@@ -21,6 +33,11 @@ def up(
     cores: Cores = None,
     memory: Memory = None,
     data: DataRoots = None,
+    output_roots: OutputRoots = None,
+    lease: Lease = None,
+    keep: Keep = None,
+    software: Software = None,
+    unconfined: Unconfined = False,
     submit: Annotated[
         Path | None,
         typer.Option(metavar="JOB", help="Submit this job, and let jobs read its inputs' folders."),
@@ -40,7 +57,19 @@ def up(
 
     spec = load_job(submit) if submit else None
     data_roots = list(dict.fromkeys([*(data or []), *(roots_needed(spec) if spec else [])]))
-    settings = Settings(state, port, *offered(cores, memory), data_roots)
+    server_options = [
+        *(f"--data={root}" for root in data_roots),
+        *(f"--output-root={root}" for root in output_roots or []),
+        f"--lease={lease_seconds(lease)}",
+    ]
+    control_options = [f"--keep={keep}"] if keep else []
+    node_options = [
+        *(f"--software={choice}" for choice in software or []),
+        *(["--unconfined"] if unconfined else []),
+    ]
+    settings = Settings(
+        state, port, *offered(cores, memory), server_options, control_options, node_options
+    )
 
     _say(f"Starting hepherd in {state} ...")
     with suppress(StoppedError), running_service(settings, alarm) as service:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hepherd.client.connection import Connection, RequestError, UnreachableError
-from hepherd.domain.job import JobSpec
+from hepherd.domain.job import Spec
 from hepherd.domain.records import JobDetail, JobPage, NodePage, OutputPage
 from hepherd.domain.states import JobState
 
@@ -20,7 +20,7 @@ class ServiceClient:
         self._connection = connection
 
     def submit(
-        self, spec: JobSpec, labels: Mapping[str, str] | None = None, priority: int = 0
+        self, spec: Spec, labels: Mapping[str, str] | None = None, priority: int = 0
     ) -> JobDetail:
         """The paths in `spec` must be absolute, as `load_job` leaves them."""
         body = json.dumps({"spec": spec.document(), "labels": labels or {}, "priority": priority})

@@ -5,7 +5,7 @@ import time
 
 from hepherd.alarm import Alarm
 from hepherd.nudges import CONTROL_QUEUE, Nudges
-from hepherd.services import placement
+from hepherd.services import chains, placement
 from hepherd.services.database import Database, UnavailableError
 
 _PASS_SECONDS = 2.0
@@ -15,14 +15,14 @@ _log = logging.getLogger(__name__)
 
 def run_control(database: Database, nudges: Nudges, alarm: Alarm) -> None:
     nudges.listen(CONTROL_QUEUE, alarm.ring)
-    # While the database was away, no node could renew its lease: each gets a whole one again.
     reachable_since = time.monotonic()
     while not alarm.stopping:
         try:
             database.check_ready()
-            if time.monotonic() - reachable_since > placement.LEASE.total_seconds():
-                placement.reap(database)
-            placement.place(database, nudges)
+            placement.reap(database, time.monotonic() - reachable_since)
+            chains.release(database)
+            if placement.place(database, nudges):
+                alarm.ring()
         except UnavailableError as error:
             _log.warning("no pass: %s", error.message)
             reachable_since = time.monotonic()

@@ -1,35 +1,68 @@
-"""Opens and closes attempts, each with its reservation."""
+"""Opens and closes attempts, each with its reservation, and finds them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, insert, update
+from sqlalchemy import and_, delete, select
 from sqlalchemy.orm import Session
 
-from hepherd.db.tables import AttemptRow, JobRow, ReservationRow
+from hepherd.db.tables import AttemptRow, JobRow, ReservationRow, TaskRow
+
+IS_RESERVED = and_(
+    AttemptRow.job_id == ReservationRow.job_id, AttemptRow.number == ReservationRow.attempt
+)
+IS_OF_TASK = and_(TaskRow.job_id == AttemptRow.job_id, TaskRow.number == AttemptRow.task)
 
 
-def open_next(session: Session, job: JobRow, node: str, now: datetime) -> None:
-    """Raises `IntegrityError` if the node has no room, or the job already has a reservation."""
+def open_next(session: Session, job: JobRow, task: TaskRow, node: str, now: datetime) -> None:
+    """Raises `IntegrityError` if the node has no room, or the task already has a reservation."""
     job.attempt += 1
-    job.node = node
+    task.attempt = job.attempt
+    booking = {
+        "job_id": job.id,
+        "task": task.number,
+        "node": node,
+        "cores": task.cores,
+        "memory_bytes": task.memory_bytes,
+    }
+    session.add(AttemptRow(**booking, number=job.attempt, placed_at=now))
+    session.flush()
+    session.add(ReservationRow(**booking, attempt=job.attempt))
+    session.flush()
+
+
+def close(session: Session, attempt: AttemptRow, now: datetime) -> None:
+    attempt.ended_at = now
     session.execute(
-        insert(AttemptRow).values(job_id=job.id, number=job.attempt, node=node, placed_at=now)
-    )
-    session.execute(
-        insert(ReservationRow).values(
-            job_id=job.id,
-            attempt=job.attempt,
-            node=node,
-            cores=job.cores,
-            memory_bytes=job.memory_bytes,
+        delete(ReservationRow).where(
+            ReservationRow.job_id == attempt.job_id, ReservationRow.attempt == attempt.number
         )
     )
 
 
-def close_latest(session: Session, job: JobRow, now: datetime) -> None:
-    session.execute(delete(ReservationRow).where(ReservationRow.job_id == job.id))
-    session.execute(
-        update(AttemptRow)
-        .where(AttemptRow.job_id == job.id, AttemptRow.number == job.attempt)
-        .values(ended_at=now)
+def on_node(session: Session, node: str) -> Sequence[tuple[AttemptRow, TaskRow]]:
+    """Those that hold a reservation there, oldest first."""
+    query = select(AttemptRow, TaskRow).join(ReservationRow, IS_RESERVED).join(TaskRow, IS_OF_TASK)
+    query = query.where(ReservationRow.node == node).order_by(AttemptRow.placed_at, TaskRow.id)
+    return [(attempt, task) for attempt, task in session.execute(query)]
+
+
+def nodes_of(session: Session, job_id: str) -> set[str]:
+    return set(session.scalars(select(ReservationRow.node).where(ReservationRow.job_id == job_id)))
+
+
+def find(session: Session, job_id: str, number: int) -> AttemptRow | None:
+    return session.get(AttemptRow, (job_id, number))
+
+
+def of_job(session: Session, job_id: str, after: int, limit: int) -> Sequence[AttemptRow]:
+    query = select(AttemptRow).where(AttemptRow.job_id == job_id, AttemptRow.number > after)
+    return session.scalars(query.order_by(AttemptRow.number).limit(limit)).all()
+
+
+def numbers_of(session: Session, task: TaskRow) -> Sequence[int]:
+    """Latest first."""
+    query = select(AttemptRow.number).where(
+        AttemptRow.job_id == task.job_id, AttemptRow.task == task.number
     )
+    return session.scalars(query.order_by(AttemptRow.number.desc())).all()

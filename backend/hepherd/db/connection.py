@@ -8,6 +8,9 @@ from sqlalchemy.orm import Session
 
 from hepherd.domain.errors import BadJobError
 
+# A part that freezes inside a transaction loses its locks well within a node's lease.
+_OPTIONS = "-c timezone=UTC -c idle_in_transaction_session_timeout=10s"
+
 
 def connect(url: str) -> Engine:
     try:
@@ -19,7 +22,7 @@ def connect(url: str) -> Engine:
         address,
         pool_pre_ping=True,
         hide_parameters=True,
-        connect_args={"connect_timeout": 5, "options": "-c timezone=UTC"},
+        connect_args={"connect_timeout": 5, "options": _OPTIONS},
     )
 
 

@@ -1,32 +1,37 @@
 """Queries on jobs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ARRAY, Select, Text, any_, func, literal, select
+from sqlalchemy.orm import Session, aliased
 
 from hepherd.db.tables import JobRow, ReservationRow
 from hepherd.domain.states import JobState
 
 
 def find(session: Session, job_id: str, *, lock: bool = False) -> JobRow | None:
-    return session.get(JobRow, job_id, with_for_update=lock or None)
+    query = select(JobRow).where(JobRow.id == job_id)
+    return session.scalar(_locking(query) if lock else query)
 
 
-def claim_idempotency_key(session: Session, key: str) -> JobRow | None:
+def claim_idempotency_key(session: Session, owner: str, key: str) -> JobRow | None:
     """The job submitted with `key`, if any. Other users of the key wait for this transaction."""
     session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(key, 0))))
-    return session.scalar(select(JobRow).where(JobRow.idempotency_key == key))
+    query = select(JobRow).where(JobRow.owner == owner, JobRow.idempotency_key == key)
+    return session.scalar(query)
 
 
 def newest(
     session: Session,
+    owner: str | None,
     states: Sequence[JobState],
     labels: Sequence[Mapping[str, str]],
     before_serial: int | None,
     limit: int,
 ) -> Sequence[JobRow]:
     query = select(JobRow).where(*(JobRow.labels.contains(label) for label in labels))
+    if owner is not None:
+        query = query.where(JobRow.owner == owner)
     if states:
         query = query.where(JobRow.state.in_(states))
     if before_serial is not None:
@@ -34,16 +39,29 @@ def newest(
     return session.scalars(query.order_by(JobRow.serial.desc()).limit(limit)).all()
 
 
-def lock_unplaced(session: Session) -> Sequence[JobRow]:
-    query = select(JobRow).where(JobRow.state == JobState.QUEUED, JobRow.node.is_(None))
-    return session.scalars(query.order_by(JobRow.serial).with_for_update()).all()
+def lock_all(session: Session, job_ids: Collection[str]) -> dict[str, JobRow]:
+    query = select(JobRow).where(JobRow.id == any_(literal(list(job_ids), ARRAY(Text))))
+    return {job.id: job for job in session.scalars(_locking(query))}
 
 
-def lock_placed(session: Session, node: str) -> Sequence[JobRow]:
-    """The jobs that hold a reservation on `node`."""
+def lock_placed(session: Session, node: str) -> dict[str, JobRow]:
+    """The jobs that hold a reservation on `node`, whose lock the caller has."""
+    placed = select(ReservationRow.job_id).where(ReservationRow.node == node)
+    query = select(JobRow).where(JobRow.id.in_(placed))
+    return {job.id: job for job in session.scalars(_locking(query))}
+
+
+def lock_with_ended_input(session: Session) -> Sequence[JobRow]:
+    source = aliased(JobRow)
     query = (
         select(JobRow)
-        .join(ReservationRow, ReservationRow.job_id == JobRow.id)
-        .where(ReservationRow.node == node)
+        .join(source, source.id == JobRow.input_job)
+        .where(JobRow.awaits_input, JobRow.finished_at.is_(None), source.finished_at.is_not(None))
     )
-    return session.scalars(query.order_by(JobRow.serial).with_for_update(of=JobRow)).all()
+    return session.scalars(_locking(query)).all()
+
+
+def _locking(query: Select[JobRow]) -> Select[JobRow]:
+    """FOR NO KEY UPDATE, which holds up no row that only refers to the job."""
+    locking = query.order_by(JobRow.serial).with_for_update(of=JobRow, key_share=True)
+    return locking.execution_options(populate_existing=True)

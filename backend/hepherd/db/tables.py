@@ -1,6 +1,7 @@
 """The tables. Every change here needs a revision in `migrations/`."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, ClassVar
 
 from sqlalchemy import (
@@ -15,12 +16,18 @@ from sqlalchemy import (
     Index,
     MetaData,
     Text,
+    UniqueConstraint,
     text,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from hepherd.domain.states import JobState
+from hepherd.domain.callers import Role
+from hepherd.domain.states import JobState, TaskKind, TaskState
+
+
+def _words(kind: type[StrEnum]) -> Enum:
+    return Enum(kind, native_enum=False, length=20, values_callable=lambda e: list(map(str, e)))
 
 
 class Row(DeclarativeBase):
@@ -31,13 +38,38 @@ class Row(DeclarativeBase):
             "uq": "%(table_name)s_%(column_0_name)s_key",
         }
     )
-    type_annotation_map: ClassVar = {
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
         int: BigInteger,
         str: Text,
         datetime: DateTime(timezone=True),
         # Not JSONB, which reorders a job's streams and columns, and refuses NUL in a message.
         dict[str, Any]: JSON(none_as_null=True),
+        dict[str, str]: JSONB,
+        dict[str, int]: JSONB,
+        list[int]: JSONB,
+        **{kind: _words(kind) for kind in (JobState, Role, TaskKind, TaskState)},
     }
+
+
+class UserRow(Row):
+    """`usage_core_seconds` is as of `usage_at`, and decays from then on."""
+
+    __tablename__ = "users"
+    __table_args__ = (
+        CheckConstraint("role IN ('viewer', 'user', 'admin')", name="known_role"),
+        CheckConstraint("share > 0", name="has_a_share"),
+    )
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[Role]
+    disabled: Mapped[bool] = mapped_column(server_default="false")
+    created_at: Mapped[datetime] = mapped_column(server_default=text("now()"))
+    share: Mapped[float] = mapped_column(server_default="1")
+    max_cores: Mapped[int | None]
+    max_memory_bytes: Mapped[int | None]
+    max_priority: Mapped[int] = mapped_column(server_default="0")
+    usage_core_seconds: Mapped[float] = mapped_column(server_default="0")
+    usage_at: Mapped[datetime] = mapped_column(server_default=text("now()"))
 
 
 class NodeRow(Row):
@@ -61,10 +93,16 @@ class NodeRow(Row):
     epoch: Mapped[int]
     sequence: Mapped[int]
     last_seen_at: Mapped[datetime]
+    lease_seconds: Mapped[float] = mapped_column(server_default="30")
+    labels: Mapped[dict[str, str]] = mapped_column(server_default="{}")
+    cordoned: Mapped[bool] = mapped_column(server_default="false")
 
 
 class JobRow(Row):
-    """`attempt` numbers the latest attempt; 0 before any."""
+    """`attempt` numbers the latest attempt of any of its tasks; 0 before any.
+
+    `output_attempt` names the folder that is published, once a task has made the whole result.
+    """
 
     __tablename__ = "jobs"
     __table_args__ = (
@@ -75,27 +113,37 @@ class JobRow(Row):
             "(finished_at IS NULL) = (state IN ('queued', 'running'))", name="finished_if_terminal"
         ),
         Index("jobs_by_state", "state", "serial"),
+        Index("jobs_by_owner", "owner", "serial"),
+        Index("jobs_by_owner_and_state", "owner", "state", "serial"),
+        Index("jobs_by_label", "labels", postgresql_using="gin"),
         Index(
-            "jobs_unplaced", "serial", postgresql_where=text("state = 'queued' AND node IS NULL")
+            "jobs_with_input",
+            "input_job",
+            postgresql_where=text("input_job IS NOT NULL AND finished_at IS NULL"),
         ),
+        Index("jobs_unpurged", "finished_at", postgresql_where=text("purged_at IS NULL")),
+        UniqueConstraint("owner", "idempotency_key"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
     serial: Mapped[int] = mapped_column(Identity(), unique=True)
     name: Mapped[str]
+    owner: Mapped[str] = mapped_column(ForeignKey("users.name"))
     spec: Mapped[dict[str, Any]] = mapped_column(deferred=True)
-    labels: Mapped[dict[str, str]] = mapped_column(JSONB)
+    labels: Mapped[dict[str, str]]
     priority: Mapped[int]
     cores: Mapped[int]
     memory_bytes: Mapped[int]
-    idempotency_key: Mapped[str | None] = mapped_column(unique=True)
+    time_limit_seconds: Mapped[float | None]
+    node_labels: Mapped[dict[str, str]] = mapped_column(server_default="{}")
+    input_job: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"))
+    awaits_input: Mapped[bool] = mapped_column(server_default="false")
+    idempotency_key: Mapped[str | None]
     request_digest: Mapped[str]
-    state: Mapped[JobState] = mapped_column(
-        Enum(JobState, native_enum=False, length=20, values_callable=lambda e: list(map(str, e)))
-    )
-    waiting_reason: Mapped[str | None]
+    state: Mapped[JobState]
     cancel_requested: Mapped[bool] = mapped_column(server_default="false")
     attempt: Mapped[int] = mapped_column(server_default="0")
+    output_attempt: Mapped[int | None]
     node: Mapped[str | None] = mapped_column(ForeignKey("nodes.name"))
     events_done: Mapped[int] = mapped_column(server_default="0")
     events_total: Mapped[int | None]
@@ -105,20 +153,77 @@ class JobRow(Row):
     submitted_at: Mapped[datetime]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
+    purged_at: Mapped[datetime | None]
+
+
+class TaskRow(Row):
+    """Changed only under its job's lock, but for the scheduler's notes on why it waits."""
+
+    __tablename__ = "tasks"
+    __table_args__ = (
+        UniqueConstraint("job_id", "number"),
+        CheckConstraint(
+            "state IN ('blocked', 'waiting', 'placed', 'running', 'succeeded', 'failed', "
+            "'cancelled')",
+            name="known_task_state",
+        ),
+        Index("tasks_waiting", "id", postgresql_where=text("state = 'waiting'")),
+    )
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    number: Mapped[int]
+    kind: Mapped[TaskKind]
+    state: Mapped[TaskState]
+    cores: Mapped[int]
+    memory_bytes: Mapped[int]
+    scouts: Mapped[bool] = mapped_column(server_default="false")
+    movable: Mapped[bool]  # it can go on from a checkpoint
+    queued_at: Mapped[datetime]
+    attempt: Mapped[int | None]
+    setbacks: Mapped[dict[str, int]] = mapped_column(server_default="{}")
+    events_done: Mapped[int] = mapped_column(server_default="0")
+    events_total: Mapped[int | None]
+    waiting_reason: Mapped[str | None]
+    estimated_start_at: Mapped[datetime | None]
+    held_node: Mapped[str | None]
+    held_since: Mapped[datetime | None]
 
 
 class AttemptRow(Row):
+    """`recall` is why the service wants it stopped. `charged`: it is in its owner's usage."""
+
     __tablename__ = "attempts"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["job_id", "task"],
+            ["tasks.job_id", "tasks.number"],
+            name="attempts_task_fkey",
+            ondelete="CASCADE",
+        ),
+        Index("attempts_uncharged", "ended_at", postgresql_where=text("NOT charged")),
+        Index("attempts_by_end", "ended_at"),
+    )
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
+    task: Mapped[int]
     node: Mapped[str] = mapped_column(ForeignKey("nodes.name"))
+    cores: Mapped[int]
+    memory_bytes: Mapped[int]
+    cpus: Mapped[list[int]] = mapped_column(server_default="[]")
+    peak_memory_bytes: Mapped[int] = mapped_column(server_default="0")
+    first_events: Mapped[int | None]  # done already at its first sample
+    recall: Mapped[dict[str, Any] | None]
+    error: Mapped[dict[str, Any] | None]
+    charged: Mapped[bool] = mapped_column(server_default="false")
     placed_at: Mapped[datetime]
+    started_at: Mapped[datetime | None]
     ended_at: Mapped[datetime | None]
 
 
 class ReservationRow(Row):
-    """Exists from an attempt's placement until its processes are gone; at most one a job."""
+    """Exists from an attempt's placement until its processes are gone; at most one a task."""
 
     __tablename__ = "reservations"
     __table_args__ = (
@@ -128,6 +233,7 @@ class ReservationRow(Row):
     )
 
     job_id: Mapped[str] = mapped_column(primary_key=True)
+    task: Mapped[int] = mapped_column(primary_key=True)
     attempt: Mapped[int]
     node: Mapped[str] = mapped_column(ForeignKey("nodes.name"))
     cores: Mapped[int]

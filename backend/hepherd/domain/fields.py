@@ -70,6 +70,12 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _not_a_number(value: object) -> object:
+    if isinstance(value, int | float):
+        raise ValueError("YAML reads this id as a number: put it in quotes.")
+    return value
+
+
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -127,6 +133,7 @@ def _parsed(parse: Callable[[object], object]) -> BeforeValidator:
 
 
 Text = Annotated[str, BeforeValidator(_as_text), AfterValidator(_not_blank)]
+Argument = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT), _parsed(parse_count)]
 Bytes = Annotated[int, Field(gt=0, le=MAX_COUNT), _parsed(parse_size)]
@@ -144,4 +151,13 @@ ColumnName = Annotated[
 # Streams and histograms become file names and ROOT keys.
 OutputName = Annotated[
     Text, matching(r"\w[\w+-]{0,99}", "a name of at most 100 letters, digits, _, + and -")
+]
+LabelKey = Annotated[
+    str, matching(r"[\w./-]{1,63}", "a name of at most 63 letters, digits, _, ., / and -")
+]
+Labels = Annotated[dict[LabelKey, Annotated[Text, Field(max_length=255)]], Field(max_length=32)]
+JobId = Annotated[
+    str,
+    BeforeValidator(_not_a_number),
+    matching("[0-9a-f]{1,64}", "a job's id, as 'submit' prints"),
 ]

@@ -8,11 +8,16 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from hepherd.domain.fields import MAX_COUNT
+from hepherd.domain.fields import MAX_COUNT, Labels
+from hepherd.domain.states import TaskKind
 from hepherd.domain.telemetry import Finished, Sample
 
 HEARTBEAT_SECONDS: Final = 1.0
+DEFAULT_LEASE_SECONDS: Final = 30.0
+LEAST_LEASE_SECONDS: Final = 15.0
 NODE_NAME_PATTERN: Final = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+
+_Bytes = Annotated[int, Field(ge=0, le=2**50)]
 
 
 class Registration(BaseModel):
@@ -21,6 +26,7 @@ class Registration(BaseModel):
     cores: Annotated[int, Field(ge=1, le=1_000_000)]
     memory_bytes: Annotated[int, Field(ge=1, le=MAX_COUNT)]
     metrics_url: Annotated[str, Field(pattern=r"^http://[\w.:\[\]-]+/metrics$")]
+    labels: Labels = Field(default_factory=dict)
 
 
 class Admission(BaseModel):
@@ -29,12 +35,24 @@ class Admission(BaseModel):
     epoch: int
 
 
+class MemoryFit(BaseModel):
+    """A job with N workers needs `shared_bytes` + N * `private_bytes`."""
+
+    shared_bytes: _Bytes
+    private_bytes: _Bytes
+
+
 class AttemptReport(BaseModel):
+    """An outcome's `error.code` decides whether the task runs again: see `scheduling.retries`."""
+
     job_id: str
     number: int
     started_at: AwareDatetime | None
     samples: dict[int, Sample] = Field(description="Those not yet acknowledged, by serial number.")
     outcome: Finished | None
+    cpus: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(default_factory=list)
+    peak_memory_bytes: _Bytes = Field(default=0, description="As it counts against the booking.")
+    fit: MemoryFit | None = Field(default=None, description="From a scout, with its outcome.")
 
 
 class Heartbeat(BaseModel):
@@ -47,12 +65,23 @@ class Heartbeat(BaseModel):
 
 class Assignment(BaseModel):
     job_id: str
-    number: int
-    spec: dict[str, Any]
+    number: int = Field(description="Of the attempt, counted over all the job's tasks.")
+    owner: str
+    kind: TaskKind
+    part: int | None = Field(description="From 0, in a run task of a job with `split`.")
+    spec: dict[str, Any] = Field(description="With `input.job` turned into `input.files`.")
     cores: int
+    memory_bytes: int
+    workers: int | None = Field(description="In place of the job's; none for a command.")
+    time_limit_seconds: float | None
+    scout: bool = Field(description="Measure a `fit`, then stop with the error `scouted`.")
     folder: str
-    earlier_folders: list[str] = Field(description="Of the earlier attempts, latest first.")
-    data_roots: list[str]
+    earlier_folders: list[str] = Field(description="Of the task's earlier attempts, latest first.")
+    source_folders: list[str] = Field(description="What to join, in order, or to deliver.")
+    data_roots: list[str] = Field(description="The operator's. They may surround `storage`.")
+    own_roots: list[str] = Field(description="In `storage`: its owner's uploads, its input job.")
+    output_roots: list[str] = Field(description="Where `output.dir` may be.")
+    storage: str
 
 
 class Orders(BaseModel):

@@ -2,16 +2,19 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from hepherd.domain.conditions import Conditions
 from hepherd.domain.fields import (
     MAX_THREADS,
     MAX_WORKERS,
+    Argument,
     Bytes,
+    ColumnName,
     ColumnValue,
     Compression,
     Count,
+    JobId,
     OutputName,
     Seconds,
     Section,
@@ -19,11 +22,12 @@ from hepherd.domain.fields import (
     Texts,
     Workers,
 )
+from hepherd.domain.resources import Output, Resources, SoftwareName, Split
 from hepherd.domain.steps import Step
 
 MAX_INPUT_FILES = 1_000_000
 MAX_STREAMS = 64
-_SOURCES = ("files", "file_list", "events", "pythia8")
+_SOURCES = ("files", "file_list", "events", "pythia8", "job")
 
 
 class Pythia8(Section):
@@ -39,6 +43,8 @@ class Input(Section):
     tree: Text | None = None
     events: Count | None = None
     pythia8: Pythia8 | None = None
+    job: JobId | None = None
+    stream: OutputName | None = None  # of that job; by default its only one
     first_event: Count = 0
     max_events: Count | None = None
     event_id: Annotated[Texts, Field(min_length=1)] | None = None
@@ -48,9 +54,11 @@ class Input(Section):
     def _check_source(self) -> Self:
         sources = [key for key in _SOURCES if getattr(self, key) is not None]
         if len(sources) != 1:
-            raise ValueError("give exactly one of files, file_list, events and pythia8.")
+            raise ValueError("give exactly one of files, file_list, events, pythia8 and job.")
         [source] = sources
-        reads_files = source in ("files", "file_list")
+        if self.stream is not None and source != "job":
+            raise ValueError("stream names a stream of another job: give that job's id as job.")
+        reads_files = source in ("files", "file_list", "job")
         if not reads_files and self.tree is not None:
             raise ValueError(f"tree names a tree in files, and {source} reads no file.")
         if not reads_files and self.missing_columns:
@@ -98,13 +106,6 @@ class Execution(Section):
         )
 
 
-class Resources(Section):
-    """What the service books for the job. `hepherd run` books nothing."""
-
-    cores: Annotated[Count, Field(ge=1, le=MAX_WORKERS)] | None = None
-    memory: Bytes | None = None
-
-
 class JobSpec(Section):
     version: Literal[1] = 1
     name: Annotated[Text, Field(max_length=200)] | None = None
@@ -115,6 +116,9 @@ class JobSpec(Section):
     streams: dict[OutputName, Stream] = Field(default_factory=dict, max_length=MAX_STREAMS)
     execution: Execution = Field(default_factory=Execution)
     resources: Resources = Field(default_factory=Resources)
+    split: Split | None = None
+    software: SoftwareName | None = None
+    output: Output | None = None
 
     def with_execution(self, **changes: object) -> Self:
         execution = Execution.model_validate(self.execution.model_dump() | changes)
@@ -123,3 +127,39 @@ class JobSpec(Section):
     def document(self) -> dict[str, object]:
         """The job as JSON data, with its defaults filled in. `parse_spec` reads it back."""
         return self.model_dump(mode="json", exclude_none=True)
+
+
+def _not_one_text(value: object) -> object:
+    if isinstance(value, str):
+        raise ValueError("expected a list, such as [cmsRun, cfg.py] or [sh, -c, 'a | b']")
+    return value
+
+
+class CommandSpec(Section):
+    """Any program, which only the service runs. Its working folder is the job's folder."""
+
+    version: Literal[1] = 1
+    name: Annotated[Text, Field(max_length=200)] | None = None
+    command: Annotated[list[Argument], Field(min_length=1), BeforeValidator(_not_one_text)]
+    files: Texts = Field(default_factory=list)  # linked into the working folder by their names
+    env: dict[ColumnName, Argument] = Field(default_factory=dict)
+    resources: Resources = Field(default_factory=Resources)
+    software: SoftwareName | None = None
+    output: Output | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.command[0].strip():
+            raise ValueError("command must start with a program.")
+        if self.resources.memory == "auto":
+            raise ValueError(
+                "resources.memory cannot be auto for a command, as a scout would have to run all "
+                "of it. Give a size: if that is too little, the job is run again with more."
+            )
+        return self
+
+    def document(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+type Spec = JobSpec | CommandSpec

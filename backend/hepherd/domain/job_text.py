@@ -8,7 +8,7 @@ from ruamel.yaml.parser import Parser
 from ruamel.yaml.reader import ReaderError
 
 from hepherd.domain.errors import BadJobError
-from hepherd.domain.job import JobSpec
+from hepherd.domain.job import Spec
 from hepherd.domain.validation import parse_spec
 
 MAX_JOB_FILE_BYTES = 1_000_000
@@ -69,7 +69,7 @@ for _kind in ("str", "timestamp", "value"):
     _Constructor.add_constructor(f"{_TAG}{_kind}", _Constructor.construct_text)
 
 
-def parse_job_text(text: bytes) -> JobSpec:
+def parse_job_text(text: bytes) -> Spec:
     return parse_spec(parse_document(text))
 
 

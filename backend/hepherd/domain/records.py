@@ -5,25 +5,28 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from hepherd.domain.states import JobState
+from hepherd.domain.states import JobState, TaskKind, TaskState
 from hepherd.domain.telemetry import Failure, Sample
 
 
 class Job(BaseModel):
     id: str
     name: str
+    owner: str
     state: JobState
     terminal: bool = Field(description="The job has ended; only a retry changes its state.")
     waiting_reason: str | None = Field(description="Why a queued job has not started.")
+    estimated_start_at: datetime | None = Field(description="A guess, while it is queued.")
     cancel_requested: bool
     error: Failure | None
     submitted_at: datetime
     started_at: datetime | None = Field(description="When the job's process began.")
     finished_at: datetime | None
-    cores: int = Field(description="Booked for the job.")
-    memory_bytes: int = Field(description="Booked for the job.")
+    purged_at: datetime | None = Field(description="When retention removed its files and samples.")
+    cores: int = Field(description="Booked for the job, or for each part of a split one.")
+    memory_bytes: int = Field(description="Booked likewise.")
     node: str | None
-    attempt: int = Field(description="How many times the job has been given to a node.")
+    attempt: int = Field(description="How many times its tasks have been given to a node.")
     labels: dict[str, str]
     priority: int
     events_done: int
@@ -36,6 +39,33 @@ class JobDetail(Job):
     refused: bool = Field(description="It failed before any event, as the job itself is wrong.")
 
 
+class Task(BaseModel):
+    number: int = Field(description="From 0. The parts of a split job come first, in order.")
+    kind: TaskKind
+    state: TaskState
+    waiting_reason: str | None
+    estimated_start_at: datetime | None
+    cores: int
+    memory_bytes: int
+    attempt: int | None = Field(description="The number of its latest attempt.")
+    events_done: int
+    events_total: int | None
+
+
+class Attempt(BaseModel):
+    number: int = Field(description="From 1, over all the job's tasks.")
+    task: int
+    node: str
+    cores: int
+    cpus: list[int] = Field(description="Those that it is pinned to.")
+    memory_bytes: int
+    peak_memory_bytes: int = Field(description="As it counts against `memory_bytes`.")
+    placed_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+    error: Failure | None = Field(description="Why it ended, unless it succeeded.")
+
+
 class OutputFile(BaseModel):
     path: str = Field(description="Relative to the job's folder.")
     bytes: int
@@ -44,6 +74,8 @@ class OutputFile(BaseModel):
 class Node(BaseModel):
     name: str
     online: bool
+    cordoned: bool = Field(description="It is given no new task.")
+    labels: dict[str, str]
     cores: int
     free_cores: int
     memory_bytes: int
@@ -59,6 +91,14 @@ class Page[Item](BaseModel):
 
 class JobPage(Page[Job]):
     """Newest first."""
+
+
+class TaskPage(Page[Task]):
+    """By number."""
+
+
+class AttemptPage(Page[Attempt]):
+    """By number."""
 
 
 class SamplePage(Page[Sample]):

@@ -3,25 +3,19 @@
 import hashlib
 import json
 from collections import Counter
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field, StrictInt, ValidationError
 
 from hepherd.domain.errors import BadJobError
-from hepherd.domain.fields import Section, Text, matching
+from hepherd.domain.fields import Labels, Section
 from hepherd.domain.job_text import MAX_DEPTH, MAX_JOB_FILE_BYTES
 from hepherd.domain.validation import explain
-
-LabelKey = Annotated[
-    str, matching(r"[\w./-]{1,63}", "a name of at most 63 letters, digits, _, ., / and -")
-]
 
 
 class Submission(Section):
     spec: dict[str, Any] = Field(description="The job file as JSON, with absolute paths.")
-    labels: dict[LabelKey, Annotated[Text, Field(max_length=255)]] = Field(
-        default_factory=dict, max_length=32
-    )
+    labels: Labels = Field(default_factory=dict)
     priority: StrictInt = Field(default=0, ge=-1000, le=1000, description="Higher starts first.")
 
     def digest(self) -> str:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hepherd.domain.errors import BadJobError, did_you_mean
-from hepherd.domain.job import JobSpec
+from hepherd.domain.job import CommandSpec, JobSpec, Spec
 from hepherd.domain.steps import HistogramStep, ProcessorStep
 
 _EXPECTED = {
@@ -22,12 +22,27 @@ _EXPECTED = {
 }
 
 
-def parse_spec(document: object) -> JobSpec:
+def parse_spec(document: object) -> Spec:
+    is_command = isinstance(document, dict) and "command" in document
+    if isinstance(document, dict) and is_command and "input" in document:
+        raise BadJobError("bad_value", "give either input or command, not both.", "command")
     try:
+        if is_command:
+            return CommandSpec.model_validate(document)
         spec = JobSpec.model_validate(document)
     except ValidationError as error:
         raise explain(error.errors(include_url=False)[0]) from None
     _check_outputs(spec)
+    return spec
+
+
+def without_service(spec: Spec) -> JobSpec:
+    """Refuses a job that only the service can run."""
+    problem = "only the service runs such a job: use 'hepherd submit'."
+    if isinstance(spec, CommandSpec):
+        raise BadJobError("needs_service", problem, "command")
+    if spec.input.job is not None:
+        raise BadJobError("needs_service", problem, "input.job")
     return spec
 
 

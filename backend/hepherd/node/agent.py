@@ -91,6 +91,6 @@ class Agent:
 
     def _stop_all(self, code: str, what_happened: str) -> None:
         name = self._identity.name
-        message = f"node '{name}' {what_happened} while the job ran. Retry the job."
+        message = f"node '{name}' {what_happened} while the job ran."
         for attempt in self._attempts.values():
             attempt.stop(Failure(code=code, message=message))

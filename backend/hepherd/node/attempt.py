@@ -13,7 +13,7 @@ from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.heartbeat import Assignment, AttemptReport
 from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished, Sample
-from hepherd.domain.validation import parse_spec
+from hepherd.domain.validation import parse_spec, without_service
 from hepherd.inputs import JobInputs
 from hepherd.node import carry_over
 from hepherd.runtime.process import RuntimeProcess
@@ -96,8 +96,8 @@ class Attempt:
         self._changed()
 
     def _run(self) -> Finished:
-        spec = parse_spec(self.assignment.spec)
-        spec = spec.with_execution(workers=spec.execution.workers_on(self.assignment.cores))
+        spec = without_service(parse_spec(self.assignment.spec))
+        spec = spec.with_execution(workers=self.assignment.workers)
         inputs = permitted_inputs(spec, [Path(root) for root in self.assignment.data_roots])
         folder = Path(self.assignment.folder)
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,26 +1,64 @@
-"""How much to book for a job that does not say."""
+"""How much to book for a job that does not say, or whose memory was measured."""
 
 from collections.abc import Sequence
 
-from hepherd.domain.job import Execution, JobSpec
-from hepherd.scheduling.snapshot import NodeRoom, Size
+from hepherd.domain.heartbeat import MemoryFit
+from hepherd.domain.job import JobSpec, Spec
+from hepherd.scheduling.snapshot import UNLIMITED, Labels, Node, Size
 
 DEFAULT_CORES = 8
 DEFAULT_MEMORY_BYTES_PER_CORE = 2**30
+_SCOUT_WORKERS = 2
+_SCOUT_MEMORY_BYTES = 2**31
+_MARGIN = 1.15
+# What the runtime may hold for its writers, which a short scout need not have filled.
+_HAND_OVER_BYTES, _HAND_OVER_BYTES_PER_THREAD = 64 * 2**20, 16 * 2**20
 
 
-def size_of(spec: JobSpec, nodes: Sequence[NodeRoom]) -> Size:
-    """What `resources` states is kept; what it leaves out is cut down to fit the largest node."""
-    sizes = [node.total for node in nodes if node.online] or [node.total for node in nodes]
-    largest = max(sizes, key=lambda size: (size.cores, size.memory_bytes), default=None)
-    if largest is None:
-        cores = spec.resources.cores or _cores_used(spec.execution, offered=1)
-        return Size(cores, spec.resources.memory or cores * DEFAULT_MEMORY_BYTES_PER_CORE)
-    wanted = _cores_used(spec.execution, offered=min(DEFAULT_CORES, largest.cores))
-    cores = spec.resources.cores or min(wanted, largest.cores)
-    per_core = min(DEFAULT_MEMORY_BYTES_PER_CORE, max(largest.memory_bytes // largest.cores, 1))
-    return Size(cores, spec.resources.memory or cores * per_core)
+def labels_of(spec: Spec) -> Labels:
+    """What a node must have. A node's software environments are labels too."""
+    software = {f"software/{spec.software}": "yes"} if spec.software else {}
+    return frozenset(((spec.resources.node_labels or {}) | software).items())
 
 
-def _cores_used(execution: Execution, offered: int) -> int:
-    return max(execution.workers_on(offered), 1) * execution.threads
+def largest(nodes: Sequence[Node], labels: Labels, quota: Size = UNLIMITED) -> Size | None:
+    """The most that one task can be given, on a node that takes work if there is one."""
+    labelled = [node for node in nodes if labels <= node.labels]
+    sizes = [node.total for node in labelled if node.takes_work] or [n.total for n in labelled]
+    return Size(*map(min, max(sizes), quota)) if sizes else None
+
+
+def size_of(spec: Spec, most: Size | None) -> Size:
+    """What `resources` states is kept; what it leaves out is cut down to fit `most`."""
+    stated_bytes = None if spec.resources.memory == "auto" else spec.resources.memory
+    if most is None:
+        cores = spec.resources.cores or _cores_used(spec, offered=1)
+        return Size(cores, stated_bytes or cores * DEFAULT_MEMORY_BYTES_PER_CORE)
+    wanted = _cores_used(spec, offered=min(DEFAULT_CORES, most.cores))
+    cores = spec.resources.cores or max(min(wanted, most.cores), 1)
+    per_core = min(DEFAULT_MEMORY_BYTES_PER_CORE, max(most.memory_bytes // max(most.cores, 1), 1))
+    return Size(cores, stated_bytes or cores * per_core)
+
+
+def scout_workers(spec: JobSpec, cores: int) -> int:
+    """Two, as one would have nothing to share with."""
+    return min(spec.execution.workers_on(cores), _SCOUT_WORKERS)
+
+
+def scout_size(spec: JobSpec, cores: int, most: Size | None) -> Size:
+    threads = max(scout_workers(spec, cores), 1) * spec.execution.threads
+    limits = (_SCOUT_MEMORY_BYTES, (most or UNLIMITED).memory_bytes, spec.resources.max_memory)
+    return Size(min(threads, cores), min(filter(None, limits)))
+
+
+def fitted_bytes(spec: JobSpec, cores: int, fit: MemoryFit) -> int:
+    workers = max(spec.execution.workers_on(cores), 1)
+    hand_over = _HAND_OVER_BYTES + _HAND_OVER_BYTES_PER_THREAD * workers * spec.execution.threads
+    needed = int(_MARGIN * (fit.shared_bytes + workers * fit.private_bytes)) + hand_over
+    return min(needed, spec.resources.max_memory or needed)
+
+
+def _cores_used(spec: Spec, offered: int) -> int:
+    if not isinstance(spec, JobSpec):
+        return 1
+    return max(spec.execution.workers_on(offered), 1) * spec.execution.threads

@@ -23,7 +23,9 @@ class Database:
         try:
             with Session(self._engine) as session, session.begin():
                 yield session
-        except (exc.OperationalError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if not _is_passing(error):
+                raise
             message = "the database does not answer: try again shortly."
             raise UnavailableError("database_unavailable", message) from error
 
@@ -39,3 +41,9 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _is_passing(error: exc.SQLAlchemyError) -> bool:
+    """A session that the server ended for being idle is an `InternalError`."""
+    is_cut_off = isinstance(error, exc.DBAPIError) and error.connection_invalidated
+    return is_cut_off or isinstance(error, exc.OperationalError | exc.TimeoutError)

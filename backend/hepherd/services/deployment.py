@@ -3,22 +3,28 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hepherd.domain.heartbeat import DEFAULT_LEASE_SECONDS
 from hepherd.nudges import Nudges
 from hepherd.services.database import Database
 
 
 @dataclass(frozen=True)
 class Deployment:
-    """`storage` and `data_roots` are absolute, and the same on the API's machine and every node."""
+    """The folders are absolute, and the same on the API's machine and every node."""
 
     database: Database
     nudges: Nudges
     storage: Path
     data_roots: tuple[Path, ...]
+    output_roots: tuple[Path, ...] = ()
+    lease_seconds: float = DEFAULT_LEASE_SECONDS
+
+    def job_folder(self, job_id: str) -> Path:
+        return self.storage / job_id
 
     def attempt_folder(self, job_id: str, number: int) -> Path:
-        return self.storage / job_id / f"attempt-{number}"
+        """Not every attempt made its folder."""
+        return self.job_folder(job_id) / f"attempt-{number}"
 
-    def earlier_folders(self, job_id: str, number: int) -> list[Path]:
-        """Of the attempts before this one, latest first. Not every attempt made its folder."""
-        return [self.attempt_folder(job_id, earlier) for earlier in range(number - 1, 0, -1)]
+    def uploads_folder(self, owner: str) -> Path:
+        return self.storage / "uploads" / owner

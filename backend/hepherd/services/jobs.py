@@ -1,153 +1,169 @@
-"""Submits, shows, cancels and retries jobs."""
+"""Shows, cancels and retries jobs."""
 
 import re
-import secrets
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
-from hepherd.data_roots import permitted_inputs
-from hepherd.db import jobs, nodes, samples
-from hepherd.db.connection import now
-from hepherd.db.tables import JobRow
-from hepherd.domain.errors import BadJobError
-from hepherd.domain.job import JobSpec
-from hepherd.domain.job_text import parse_job_text
-from hepherd.domain.records import Job, JobDetail, JobPage, SamplePage
+from hepherd.db import attempts, jobs, samples, tasks
+from hepherd.db.tables import AttemptRow, JobRow, TaskRow
+from hepherd.domain.callers import Caller
+from hepherd.domain.records import (
+    Attempt,
+    AttemptPage,
+    Job,
+    JobDetail,
+    JobPage,
+    SamplePage,
+    Task,
+    TaskPage,
+)
 from hepherd.domain.refusals import ConflictError, NotFoundError
-from hepherd.domain.states import JobState
-from hepherd.domain.submission import Submission
+from hepherd.domain.states import JobState, TaskKind, TaskState
 from hepherd.domain.telemetry import Sample
-from hepherd.domain.validation import parse_spec
-from hepherd.jobfile import anchor_paths
 from hepherd.nudges import CONTROL_QUEUE, node_queue
-from hepherd.scheduling.first_fit import schedule
-from hepherd.scheduling.sizing import size_of
-from hepherd.scheduling.snapshot import Demand, Wait
 from hepherd.services import lifecycle
 from hepherd.services.deployment import Deployment
-from hepherd.services.placement import room_of
 
-_ID_BYTES = 6
-
-
-def read_job_file(deployment: Deployment, text: bytes) -> JobSpec:
-    """For a job file that has no folder: its relative paths start at the first data root."""
-    spec = parse_job_text(text)
-    return anchor_paths(spec, deployment.data_roots[0]) if deployment.data_roots else spec
+_WAITING_FIELDS = ("waiting_reason", "estimated_start_at")
+_STORED_FIELDS = [name for name in Job.model_fields if name not in (*_WAITING_FIELDS, "terminal")]
 
 
-def submit(deployment: Deployment, submission: Submission, key: str | None) -> JobDetail:
-    """A request that repeats an earlier one's idempotency `key` gets that one's job."""
-    spec = parse_spec(submission.spec)
-    digest = submission.digest()
+def get(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
     with deployment.database.transaction() as session:
-        if key and (earlier := jobs.claim_idempotency_key(session, key)):
-            if earlier.request_digest != digest:
-                problem = f"job {earlier.id} was submitted with this key and another request."
-                raise BadJobError("idempotency_key_reused", problem, "Idempotency-Key")
-            return _detail(earlier)
-        permitted_inputs(spec, deployment.data_roots)
-        rooms = [room_of(node) for node in nodes.by_name(session)]
-        size = size_of(spec, rooms)
-        job_id = secrets.token_hex(_ID_BYTES)
-        [outlook] = schedule([Demand(job_id, size, submission.priority, 0)], rooms)
-        job = JobRow(
-            id=job_id,
-            name=spec.name or "unnamed",
-            spec=spec.document(),
-            labels=submission.labels,
-            priority=submission.priority,
-            cores=size.cores,
-            memory_bytes=size.memory_bytes,
-            idempotency_key=key,
-            request_digest=digest,
-            state=JobState.QUEUED,
-            waiting_reason=(
-                outlook.reason if isinstance(outlook, Wait) else lifecycle.AWAITING_PLACEMENT
-            ),
-            submitted_at=now(session),
-        )
-        session.add(job)
-        session.flush()
-        detail = _detail(job)
-    deployment.nudges.send(CONTROL_QUEUE)
-    return detail
-
-
-def get(deployment: Deployment, job_id: str) -> JobDetail:
-    with deployment.database.transaction() as session:
-        return _detail(require(session, job_id))
+        return detail_of(session, require(session, caller, job_id))
 
 
 def search(
     deployment: Deployment,
+    caller: Caller,
+    owner: str | None,
     states: Sequence[JobState],
     labels: Sequence[Mapping[str, str]],
     cursor: int | None,
     limit: int,
 ) -> JobPage:
     """Jobs in any of `states` that have all of `labels`."""
+    if owner is not None and not caller.sees(owner):
+        return JobPage(items=[], next_cursor=None)
     with deployment.database.transaction() as session:
-        rows = jobs.newest(session, states, labels, cursor, limit + 1)
+        whose = owner if caller.sees_all_jobs else caller.name
+        rows = jobs.newest(session, whose, states, labels, cursor, limit + 1)
         return JobPage(
-            items=[_summary(row) for row in rows[:limit]],
+            items=_summaries(session, rows[:limit]),
             next_cursor=str(rows[limit - 1].serial) if len(rows) > limit else None,
         )
 
 
-def list_samples(deployment: Deployment, job_id: str, cursor: int | None, limit: int) -> SamplePage:
+def list_tasks(deployment: Deployment, caller: Caller, job_id: str) -> TaskPage:
     with deployment.database.transaction() as session:
-        job = require(session, job_id)
-        rows = samples.oldest(session, job, -1 if cursor is None else cursor, limit + 1)
+        rows = tasks.of_job(session, require(session, caller, job_id).id)
+        items = [Task.model_validate(row, from_attributes=True) for row in rows]
+        return TaskPage(items=items, next_cursor=None)
+
+
+def list_attempts(
+    deployment: Deployment, caller: Caller, job_id: str, cursor: int | None, limit: int
+) -> AttemptPage:
+    with deployment.database.transaction() as session:
+        job = require(session, caller, job_id)
+        rows = attempts.of_job(session, job.id, cursor or 0, limit + 1)
+        return AttemptPage(
+            items=[Attempt.model_validate(row, from_attributes=True) for row in rows[:limit]],
+            next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,
+        )
+
+
+def list_samples(
+    deployment: Deployment,
+    caller: Caller,
+    job_id: str,
+    number: int | None,
+    cursor: int | None,
+    limit: int,
+) -> SamplePage:
+    """Of that attempt; by default, of the latest that ran events."""
+    with deployment.database.transaction() as session:
+        job = require(session, caller, job_id)
+        if number is None:
+            runs = [task for task in tasks.of_job(session, job.id) if task.kind is TaskKind.RUN]
+            attempt = attempts.find(session, job.id, max(task.attempt or 0 for task in runs))
+        else:
+            attempt = require_attempt(session, job, number)
+        after = -1 if cursor is None else cursor
+        rows = samples.oldest(session, attempt, after, limit + 1) if attempt else []
         return SamplePage(
             items=[Sample.model_validate(row.content) for row in rows[:limit]],
             next_cursor=str(rows[limit - 1].serial) if len(rows) > limit else None,
         )
 
 
-def cancel(deployment: Deployment, job_id: str) -> JobDetail:
-    """A job on a node keeps its state and its cores until the node says that it has stopped."""
+def cancel(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
+    """A task on a node keeps its state and its cores until the node says that it has stopped."""
     with deployment.database.transaction() as session:
-        job = require(session, job_id, lock=True)
+        job = require(session, caller, job_id, lock=True)
         if job.state is JobState.CANCELLED:
-            return _detail(job)
+            return detail_of(session, job)
         if job.state.terminal:
             raise ConflictError("already_ended", f"job {job.id} has already {job.state}.")
         job.cancel_requested = True
-        if job.node is None:
-            lifecycle.finish(session, job, JobState.CANCELLED)
-        detail = _detail(job)
-    if detail.node is not None:
-        deployment.nudges.send(node_queue(detail.node))
+        lifecycle.settle(session, job)
+        detail, names = detail_of(session, job), attempts.nodes_of(session, job.id)
+    for queue in [*map(node_queue, names), CONTROL_QUEUE]:
+        deployment.nudges.send(queue)
     return detail
 
 
-def retry(deployment: Deployment, job_id: str) -> JobDetail:
+def retry(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
     """Of several calls at once, the first queues the job, and the others find it queued."""
     with deployment.database.transaction() as session:
-        job = require(session, job_id, lock=True)
+        job = require(session, caller, job_id, lock=True)
         if not job.state.retryable:
             state = f"{'has' if job.state.terminal else 'is'} {job.state}"
             message = f"job {job.id} {state}: only a failed or cancelled job can be retried."
             raise ConflictError("not_retryable", message)
-        lifecycle.reopen(job)
-        detail = _detail(job)
+        if job.purged_at is not None:
+            raise ConflictError(
+                "purged", f"job {job.id}'s files have been removed: submit it anew."
+            )
+        lifecycle.reopen(session, job)
+        detail = detail_of(session, job)
     deployment.nudges.send(CONTROL_QUEUE)
     return detail
 
 
-def require(session: Session, job_id: str, *, lock: bool = False) -> JobRow:
+def require(session: Session, caller: Caller, job_id: str, *, lock: bool = False) -> JobRow:
+    """Another user's job is as good as none."""
     job = jobs.find(session, job_id, lock=lock) if re.fullmatch("[0-9a-f]+", job_id) else None
-    if job is None:
+    if job is None or not caller.sees(job.owner):
         raise NotFoundError("unknown_job", f"there is no job {job_id[:100]!r}.")
     return job
 
 
-def _summary(job: JobRow) -> Job:
-    columns = {name: getattr(job, name) for name in Job.model_fields if name != "terminal"}
-    return Job(**columns, terminal=job.state.terminal)
+def require_attempt(session: Session, job: JobRow, number: int) -> AttemptRow:
+    if attempt := attempts.find(session, job.id, number):
+        return attempt
+    raise NotFoundError("unknown_attempt", f"job {job.id} has no attempt {number}.")
 
 
-def _detail(job: JobRow) -> JobDetail:
-    return JobDetail(**dict(_summary(job)), spec=job.spec, report=job.report, refused=job.refused)
+def shown_task(session: Session, job: JobRow) -> TaskRow:
+    """The one whose files stand for a job that has published none: what failed, else the latest."""
+    working = [task for task in tasks.of_job(session, job.id) if task.kind is not TaskKind.DELIVER]
+    return max(working, key=lambda task: (task.state is TaskState.FAILED, task.attempt or 0))
+
+
+def detail_of(session: Session, job: JobRow) -> JobDetail:
+    [summary] = _summaries(session, [job])
+    return JobDetail(**dict(summary), spec=job.spec, report=job.report, refused=job.refused)
+
+
+def _summaries(session: Session, rows: Sequence[JobRow]) -> list[Job]:
+    waiting = tasks.first_unstarted(session, [j.id for j in rows if j.state is JobState.QUEUED])
+    return [
+        Job(
+            **{name: getattr(job, name) for name in _STORED_FIELDS},
+            **{name: getattr(waiting.get(job.id), name, None) for name in _WAITING_FIELDS},
+            terminal=job.state.terminal,
+        )
+        for job in rows
+    ]

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hepherd.beneath import open_beneath
+from hepherd.db import attempts
+from hepherd.domain.callers import Caller
 from hepherd.domain.records import OutputFile
 from hepherd.domain.refusals import NotFoundError
 from hepherd.services import jobs
@@ -15,9 +17,12 @@ from hepherd.services.deployment import Deployment
 _MAX_FOLDER_DEPTH = 16
 
 
-def list_outputs(deployment: Deployment, job_id: str) -> list[OutputFile]:
+def list_outputs(
+    deployment: Deployment, caller: Caller, job_id: str, attempt: int | None
+) -> list[OutputFile]:
+    parts = _folder_parts(deployment, caller, job_id, attempt)
     try:
-        folder = open_beneath(deployment.storage, _folder_parts(deployment, job_id))
+        folder = open_beneath(deployment.storage, parts)
     except OSError:  # the job has not started, or wrote nothing
         return []
     try:
@@ -26,9 +31,11 @@ def list_outputs(deployment: Deployment, job_id: str) -> list[OutputFile]:
         os.close(folder)
 
 
-def open_output(deployment: Deployment, job_id: str, path: str) -> int:
+def open_output(
+    deployment: Deployment, caller: Caller, job_id: str, attempt: int | None, path: str
+) -> int:
     """The descriptor of a regular file, which the caller closes."""
-    folder = _folder_parts(deployment, job_id)
+    folder = _folder_parts(deployment, caller, job_id, attempt)
     parts = path.split("/")
     if all(map(_is_shown, parts)):
         with suppress(OSError):
@@ -39,13 +46,20 @@ def open_output(deployment: Deployment, job_id: str, path: str) -> int:
     raise NotFoundError("unknown_output", f"job {job_id} has no file {path[:200]!r}.")
 
 
-def _folder_parts(deployment: Deployment, job_id: str) -> Sequence[str]:
-    """Of the latest attempt that has a folder: a retry that never began hides nothing."""
+def _folder_parts(
+    deployment: Deployment, caller: Caller, job_id: str, attempt: int | None
+) -> Sequence[str]:
+    """By default the published folder, else the latest: a retry that never began hides nothing."""
     with deployment.database.transaction() as session:
-        job = jobs.require(session, job_id)
-        latest = deployment.attempt_folder(job.id, job.attempt)
-        folders = [latest, *deployment.earlier_folders(job.id, job.attempt)]
-    return next(filter(os.path.lexists, folders), latest).relative_to(deployment.storage).parts
+        job = jobs.require(session, caller, job_id)
+        if attempt is not None:
+            numbers: Sequence[int] = [jobs.require_attempt(session, job, attempt).number]
+        elif job.output_attempt is not None:
+            numbers = [job.output_attempt]
+        else:
+            numbers = attempts.numbers_of(session, jobs.shown_task(session, job)) or [0]
+        folders = [deployment.attempt_folder(job.id, number) for number in numbers]
+    return next(filter(os.path.lexists, folders), folders[0]).relative_to(deployment.storage).parts
 
 
 def _is_shown(name: str) -> bool:

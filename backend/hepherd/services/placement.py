@@ -1,51 +1,122 @@
-"""The control worker's passes: give up on silent nodes, and place waiting jobs."""
+"""The control worker's passes: give up on silent nodes, and place waiting tasks."""
 
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import islice
 
-from hepherd.db import attempts, jobs, nodes
+from sqlalchemy.orm import Session
+
+from hepherd.db import attempts, jobs, nodes, queue
 from hepherd.db.connection import now
-from hepherd.db.tables import NodeRow
+from hepherd.db.tables import NodeRow, TaskRow, UserRow
+from hepherd.domain.states import TaskState
+from hepherd.domain.telemetry import Failure
 from hepherd.nudges import Nudges, node_queue
-from hepherd.scheduling.first_fit import schedule
-from hepherd.scheduling.snapshot import Demand, NodeRoom, Size, Start
-from hepherd.services import lifecycle
+from hepherd.scheduling.fair_share import decayed
+from hepherd.scheduling.scheduler import schedule
+from hepherd.scheduling.snapshot import Decisions, Size, Wait
+from hepherd.services import endings, lifecycle, snapshots
 from hepherd.services.database import Database
 
-LEASE = timedelta(seconds=30)
+# These bound the time for which a pass holds locks. What is left over goes to the next.
+_MOST_STARTS = 200
+_MOST_NOTES = 5000
+_FARTHEST_ESTIMATE_SECONDS = 100 * 365 * 86400
+
+_PREEMPTED = Failure(code="preempted", message="it made room for a job of higher priority.")
 
 
-def room_of(node: NodeRow) -> NodeRoom:
-    total = Size(node.cores, node.memory_bytes)
-    booked = Size(node.booked_cores, node.booked_memory_bytes)
-    return NodeRoom(node.name, total, total - booked, node.online)
+def reap(database: Database, listening_seconds: float) -> None:
+    """Takes offline the nodes whose lease has run out; by then they have stopped their jobs.
+
+    While the database was away no node could renew its lease, so each gets a whole one again:
+    `listening_seconds` is how long it has been back.
+    """
+    while True:
+        with database.transaction() as session:
+            if listening_seconds <= nodes.longest_lease_seconds(session):
+                return
+            if (node := nodes.lock_one_silent(session)) is None:
+                return
+            endings.take_offline(session, node, f"was silent for {node.lease_seconds:g} s")
 
 
-def reap(database: Database) -> None:
-    """Takes offline the nodes whose lease has run out; by then they have stopped their jobs."""
+def place(database: Database, nudges: Nudges) -> bool:
+    """Returns whether it left something for another pass to do at once."""
     with database.transaction() as session:
-        deadline = now(session) - LEASE
-        for node in nodes.by_name(session, lock=True):
-            if node.online and node.last_seen_at < deadline:
-                lifecycle.take_offline(session, node, f"was silent for {LEASE.seconds} s")
-
-
-def place(database: Database, nudges: Nudges) -> None:
-    with database.transaction() as session:
-        rooms = [room_of(node) for node in nodes.by_name(session, lock=True)]
-        waiting = {job.id: job for job in jobs.lock_unplaced(session)}
-        queue = [
-            Demand(job.id, Size(job.cores, job.memory_bytes), job.priority, job.serial)
-            for job in waiting.values()
-        ]
+        queue.take_turn(session)
         moment = now(session)
-        given_work = set()
-        for decision in schedule(queue, rooms):
-            job = waiting[decision.job_id]
-            if isinstance(decision, Start):
-                attempts.open_next(session, job, decision.node, moment)
-                job.waiting_reason = f"Starting on node {decision.node}."
-                given_work.add(decision.node)
-            else:
-                job.waiting_reason = decision.reason
-    for name in given_work:
+        _charge_usage(session, moment)
+        if not (waiting := queue.waiting(session)):
+            return False
+        booked = queue.booked(session)
+        decisions = schedule(snapshots.take(session, moment, waiting, booked))
+        job_of = {row[0]: row[1] for row in (*waiting, *booked)}
+        told = _apply(session, decisions, job_of)
+        notes = _changed_notes(decisions.waits, waiting, moment.timestamp())
+        queue.note(session, list(islice(notes, _MOST_NOTES)))
+    for name in told:
         nudges.send(node_queue(name))
+    return len(decisions.starts) > _MOST_STARTS
+
+
+def _charge_usage(session: Session, moment: datetime) -> None:
+    for owner, cores, placed_at, ended_at in queue.take_uncharged(session):
+        user = session.get_one(UserRow, owner)
+        earlier = decayed(user.usage_core_seconds, (moment - user.usage_at).total_seconds())
+        seconds = ((ended_at or moment) - placed_at).total_seconds()
+        user.usage_core_seconds, user.usage_at = earlier + cores * seconds, moment
+
+
+def _apply(session: Session, decisions: Decisions, job_of: dict[int, str]) -> set[str]:
+    """Returns the nodes that have news. The snapshot took no lock, so each step is checked."""
+    starts, preempted = decisions.starts[:_MOST_STARTS], decisions.preempted
+    if not (starts or preempted):
+        return set()
+    told = {start.node for start in starts} | {victim.node for victim in preempted}
+    locked_nodes = nodes.lock_all(session, told)
+    task_ids = [start.task for start in starts] + [victim.task for victim in preempted]
+    locked_jobs = jobs.lock_all(session, {job_of[task_id] for task_id in task_ids})
+    free = {name: _free(node) for name, node in locked_nodes.items()}
+    moment = now(session)
+    for task_id, name in starts:
+        task = session.get_one(TaskRow, task_id)
+        size = Size(task.cores, task.memory_bytes)
+        if task.state is TaskState.WAITING and free[name].holds(size):
+            free[name] = free[name].minus(size)
+            lifecycle.move(task, TaskState.PLACED, f"Starting on node {name}.")
+            task.estimated_start_at = moment
+            locked_jobs[task.job_id].node = name
+            attempts.open_next(session, locked_jobs[task.job_id], task, name, moment)
+    for victim in preempted:
+        task = session.get_one(TaskRow, victim.task)
+        if task.state.booked and (
+            attempt := attempts.find(session, task.job_id, task.attempt or 0)
+        ):
+            attempt.recall = attempt.recall or _PREEMPTED.model_dump()
+    session.flush()
+    return told
+
+
+def _free(node: NodeRow) -> Size:
+    if node.cordoned or not node.online:
+        return Size(0, 0)
+    return Size(node.cores - node.booked_cores, node.memory_bytes - node.booked_memory_bytes)
+
+
+def _changed_notes(
+    waits: Sequence[Wait], waiting: snapshots.Rows, moment: float
+) -> Iterator[queue.Note]:
+    """An estimate is stored again only once it is off by a tenth of the wait."""
+    stored = {row[0]: row for row in waiting}
+    for task, reason, start, hold in waits:
+        *_, old_node, old_reason, _, _, old_start = stored[task]
+        if start is not None:
+            start = min(start, moment + _FARTHEST_ESTIMATE_SECONDS)
+        node, since = hold or (None, None)
+        if start is None or old_start is None:
+            moved = start != old_start
+        else:
+            moved = abs(start - old_start) > max(0.1 * (start - moment), 1)
+        if moved or reason != old_reason or node != old_node:
+            yield task, reason, start, node, since

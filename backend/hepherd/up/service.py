@@ -30,7 +30,9 @@ class Settings:
     port: int
     cores: int
     memory_bytes: int
-    data_roots: Sequence[Path]
+    server_options: Sequence[str]
+    control_options: Sequence[str]
+    node_options: Sequence[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +90,7 @@ def _start(
         f"--storage={state.folder('jobs')}",
         f"--token-file={token_file}",
         f"--node-token-file={node_token_file}",
-        *(f"--data={root}" for root in settings.data_roots),
+        *settings.server_options,
     ]
     node_command = [
         *_HEPHERD,
@@ -98,13 +100,21 @@ def _start(
         f"--name={NODE_NAME}",
         f"--cores={settings.cores}",
         f"--memory={settings.memory_bytes}",
+        f"--hide={state.path}",
+        *settings.node_options,
     ]
     server = supervisor.start(
         Program("server", server_command, database | broker, inherits=[listener])
     )
     supervisor.complete(Program("migrate", [*_HEPHERD, "migrate"], database))
     prometheus = stores.start_prometheus(supervisor, state, url)
-    supervisor.start(Program("control", [*_HEPHERD, "control"], database | broker))
+    control_command = [
+        *_HEPHERD,
+        "control",
+        f"--storage={state.folder('jobs')}",
+        *settings.control_options,
+    ]
+    supervisor.start(Program("control", control_command, database | broker))
     node = supervisor.start(Program("node", node_command, broker))
 
     client = ServiceClient(Connection(url, state.secrets.token))

@@ -9,6 +9,7 @@ import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from hepherd import installation
 from hepherd.listener import LOOPBACK, listen
@@ -77,14 +78,21 @@ def start_redis(supervisor: Supervisor, state: StateFolder) -> Store:
 
 
 def start_prometheus(supervisor: Supervisor, state: StateFolder, api_url: str) -> Store:
+    authorization = {"type": "Bearer", "credentials": state.secrets.node_token}
     discovery = {
         "url": f"{api_url}/api/v1/internal/scrape-targets",
         "refresh_interval": "2s",
-        "authorization": {"type": "Bearer", "credentials": state.secrets.node_token},
+        "authorization": authorization,
+    }
+    service = {
+        "job_name": "hepherd-service",
+        "scrape_interval": "5s",
+        "authorization": authorization,
+        "static_configs": [{"targets": [urlsplit(api_url).netloc]}],
     }
     settings = {
         "global": {"scrape_interval": "1s"},
-        "scrape_configs": [{"job_name": "hepherd-node", "http_sd_configs": [discovery]}],
+        "scrape_configs": [{"job_name": "hepherd-node", "http_sd_configs": [discovery]}, service],
     }
     address = f"{LOOPBACK}:{_free_port()}"
     command = [

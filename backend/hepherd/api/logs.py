@@ -1,0 +1,5 @@
+"""Routes for a job's logs."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["logs"])

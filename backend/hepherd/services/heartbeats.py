@@ -1,0 +1,94 @@
+"""Admits nodes, and hears their heartbeats."""
+
+from sqlalchemy.orm import Session
+
+from hepherd.db import nodes, samples, tasks
+from hepherd.db.connection import now
+from hepherd.domain.heartbeat import Admission, AttemptReport, Heartbeat, Orders, Registration
+from hepherd.domain.refusals import ConflictError
+from hepherd.domain.states import JobState, TaskKind, TaskState
+from hepherd.domain.telemetry import Failure, Finished
+from hepherd.nudges import CONTROL_QUEUE
+from hepherd.services import endings, lifecycle
+from hepherd.services.assignments import assignment_of
+from hepherd.services.deployment import Deployment
+from hepherd.services.endings import Placed
+
+_NEVER_BEGAN = Finished(
+    status="interrupted", error=Failure(code="cancelled", message="it was stopped before it began.")
+)
+
+
+def register(deployment: Deployment, registration: Registration) -> Admission:
+    """A node starts empty, so whatever ran under its name before is lost. A cordon stays."""
+    with deployment.database.transaction() as session:
+        node = nodes.lock_or_add(session, registration.name)
+        endings.take_offline(session, node, "restarted")
+        node.cores = registration.cores
+        node.memory_bytes = registration.memory_bytes
+        node.metrics_url = registration.metrics_url
+        node.labels = registration.labels
+        node.online = True
+        node.epoch += 1
+        node.sequence = 0
+        node.last_seen_at = now(session)
+        node.lease_seconds = deployment.lease_seconds
+        admission = Admission(epoch=node.epoch)
+    deployment.nudges.send(CONTROL_QUEUE)
+    return admission
+
+
+def hear(deployment: Deployment, heartbeat: Heartbeat) -> Orders:
+    """Only the attempt that holds a task's reservation can change it; others are ignored."""
+    with deployment.database.transaction() as session:
+        node = nodes.lock(session, heartbeat.name)
+        if node is None or node.epoch != heartbeat.epoch:
+            message = f"another node has registered as '{heartbeat.name}': give each its own name."
+            raise ConflictError("node_replaced", message)
+        if heartbeat.sequence <= node.sequence:
+            raise ConflictError("stale_heartbeat", "a later heartbeat has already come.")
+        room_changed = not node.online
+        node.online = True
+        node.sequence = heartbeat.sequence
+        node.last_seen_at = now(session)
+        node.lease_seconds = deployment.lease_seconds
+
+        reports = {(report.job_id, report.number): report for report in heartbeat.attempts}
+        run = []
+        for placed in endings.lock_placed(session, node):
+            if report := reports.get((placed.job.id, placed.attempt.number)):
+                _record(session, placed, report)
+            elif placed.task.state is TaskState.RUNNING:
+                endings.lose(session, placed, "lost track of it")
+            elif not placed.is_wanted:
+                endings.conclude(session, placed, _NEVER_BEGAN)
+            if not placed.task.state.booked:
+                room_changed = True
+            elif placed.is_wanted and not heartbeat.leaving:
+                run.append(assignment_of(deployment, session, placed))
+        if heartbeat.leaving:
+            endings.take_offline(session, node, "was stopped")
+    if room_changed or heartbeat.leaving:
+        deployment.nudges.send(CONTROL_QUEUE)
+    return Orders(run=run, lease_seconds=deployment.lease_seconds)
+
+
+def _record(session: Session, placed: Placed, report: AttemptReport) -> None:
+    job, task, attempt = placed.job, placed.task, placed.attempt
+    attempt.cpus = report.cpus
+    attempt.peak_memory_bytes = report.peak_memory_bytes
+    if report.started_at is not None and task.state is TaskState.PLACED:
+        lifecycle.move(task, TaskState.RUNNING)
+        attempt.started_at = report.started_at
+        job.started_at = job.started_at or report.started_at
+        job.state = JobState.RUNNING
+    if report.samples:
+        samples.add(session, attempt, report.samples)
+        if task.kind is TaskKind.RUN and "command" not in job.spec:
+            first, latest = (report.samples[pick(report.samples)] for pick in (min, max))
+            if attempt.first_events is None:
+                attempt.first_events = first.events_done
+            task.events_done, task.events_total = latest.events_done, latest.events_total
+            job.events_done, job.events_total = tasks.events(session, job.id)
+    if report.outcome is not None:
+        endings.conclude(session, placed, report.outcome, report.fit)

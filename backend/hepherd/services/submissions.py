@@ -1,0 +1,149 @@
+"""Checks a job, and queues its tasks."""
+
+import secrets
+from collections.abc import Iterator
+
+from sqlalchemy.orm import Session
+
+from hepherd.data_roots import permitted_inputs, permitted_output
+from hepherd.db import jobs, nodes
+from hepherd.db.connection import now
+from hepherd.db.tables import JobRow, TaskRow, UserRow
+from hepherd.domain.callers import Caller
+from hepherd.domain.errors import BadJobError
+from hepherd.domain.job import JobSpec, Spec
+from hepherd.domain.job_text import parse_job_text
+from hepherd.domain.records import JobDetail
+from hepherd.domain.states import JobState, TaskKind, TaskState
+from hepherd.domain.submission import Submission
+from hepherd.domain.validation import parse_spec
+from hepherd.jobfile import anchor_paths
+from hepherd.nudges import CONTROL_QUEUE
+from hepherd.scheduling import reasons, sizing
+from hepherd.scheduling.snapshot import Demand, Size
+from hepherd.services import chains, lifecycle, snapshots
+from hepherd.services.deployment import Deployment
+from hepherd.services.jobs import detail_of
+
+_ID_BYTES = 6
+_JOIN_BYTES = 2**30
+_DELIVERY_BYTES = 2**26
+
+
+def read_job_file(deployment: Deployment, text: bytes) -> Spec:
+    """For a job file that has no folder: its relative paths start at the first data root."""
+    spec = parse_job_text(text)
+    return anchor_paths(spec, deployment.data_roots[0]) if deployment.data_roots else spec
+
+
+def submit(
+    deployment: Deployment, caller: Caller, submission: Submission, key: str | None
+) -> JobDetail:
+    """A request that repeats an earlier one's idempotency `key` gets that one's job."""
+    spec = parse_spec(submission.spec)
+    if key:
+        with deployment.database.transaction() as session:
+            if earlier := _earlier(session, caller, submission, key):
+                return earlier
+    # Outside any transaction, as globs can take long.
+    own_roots = [deployment.uploads_folder(caller.name)]
+    permitted_inputs(spec, deployment.data_roots, own_roots, deployment.storage)
+    permitted_output(spec, deployment.output_roots, deployment.storage)
+    with deployment.database.transaction() as session:
+        if key and (earlier := _earlier(session, caller, submission, key)):
+            return earlier
+        detail = detail_of(session, _add_job(session, caller, spec, submission, key))
+    deployment.nudges.send(CONTROL_QUEUE)
+    return detail
+
+
+def _earlier(
+    session: Session, caller: Caller, submission: Submission, key: str
+) -> JobDetail | None:
+    earlier = jobs.claim_idempotency_key(session, caller.name, key)
+    if earlier is not None and earlier.request_digest != submission.digest():
+        problem = f"job {earlier.id} was submitted with this key and another request."
+        raise BadJobError("idempotency_key_reused", problem, "Idempotency-Key")
+    return None if earlier is None else detail_of(session, earlier)
+
+
+def _add_job(
+    session: Session, caller: Caller, spec: Spec, submission: Submission, key: str | None
+) -> JobRow:
+    input_job = None
+    if isinstance(spec, JobSpec) and (input_job := spec.input.job) is not None:
+        stream = chains.checked_stream(session, caller, spec.input)
+        spec = spec.model_copy(update={"input": spec.input.model_copy(update={"stream": stream})})
+    moment = now(session)
+    owner = snapshots.owner_of(session.get_one(UserRow, caller.name), moment)
+    rows = nodes.by_name(session)
+    known = [snapshots.node_of(row) for row in rows if row.cores]
+    labels = sizing.labels_of(spec)
+    most = sizing.largest(known, labels, owner.quota)
+    size = sizing.size_of(spec, most)
+    job = JobRow(
+        id=_new_id(),
+        name=spec.name or "unnamed",
+        owner=caller.name,
+        spec=spec.document(),
+        labels=submission.labels,
+        priority=submission.priority,
+        cores=size.cores,
+        memory_bytes=size.memory_bytes,
+        time_limit_seconds=spec.resources.time,
+        node_labels=dict(labels),
+        input_job=input_job,
+        awaits_input=input_job is not None,
+        idempotency_key=key,
+        request_digest=submission.digest(),
+        state=JobState.QUEUED,
+        submitted_at=moment,
+    )
+    session.add(job)
+    session.flush()
+    added = [
+        TaskRow(
+            job_id=job.id,
+            number=number,
+            kind=kind,
+            state=TaskState.BLOCKED,
+            cores=task_size.cores,
+            memory_bytes=task_size.memory_bytes,
+            scouts=number == 0 and spec.resources.memory == "auto",
+            movable=kind is TaskKind.RUN and isinstance(spec, JobSpec),
+            queued_at=moment,
+        )
+        for number, (kind, task_size) in enumerate(_plan(spec, size, most))
+    ]
+    session.add_all(added)
+    lifecycle.settle(session, job)
+
+    demand = Demand(0, caller.name, size, 0, labels=labels)
+    free = [
+        Size(row.cores - row.booked_cores, row.memory_bytes - row.booked_memory_bytes)
+        for row in rows
+        if row.online and not row.cordoned and labels <= row.labels.items()
+    ]
+    reason = reasons.Obstacles(known).of(demand, owner) or reasons.for_shortage(size, free)
+    for task in added:
+        if task.state is TaskState.WAITING and reason is not None:
+            task.waiting_reason = reason
+    return job
+
+
+def _plan(spec: Spec, size: Size, most: Size | None) -> Iterator[tuple[TaskKind, Size]]:
+    split = spec.split if isinstance(spec, JobSpec) else None
+    for part in range(split.tasks if split else 1):
+        if part == 0 and isinstance(spec, JobSpec) and spec.resources.memory == "auto":
+            yield TaskKind.RUN, sizing.scout_size(spec, size.cores, most)
+        else:
+            yield TaskKind.RUN, size
+    if split is not None:
+        yield TaskKind.JOIN, Size(1, min(_JOIN_BYTES, (most or size).memory_bytes))
+    if spec.output is not None:
+        yield TaskKind.DELIVER, Size(1, min(_DELIVERY_BYTES, size.memory_bytes))
+
+
+def _new_id() -> str:
+    """It starts with a letter, so that YAML never reads it as a number."""
+    return secrets.choice("abcdf") + secrets.token_hex(_ID_BYTES)[1:]
