@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from benchmarks.case import Row, Setting
+from benchmarks.dispatch import against_slurm
 from benchmarks.geant4 import showers
+from benchmarks.many_jobs import many_jobs
 from benchmarks.pythia import throughput, worker_memory
 from benchmarks.scheduling import big_cluster
 from benchmarks.sharing import changing_conditions, lazy_tables
@@ -15,4 +17,6 @@ STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
     "pythia-memory": worker_memory,
     "geant4": showers,
     "scheduler": big_cluster,
+    "many-jobs": many_jobs,
+    "slurm": against_slurm,
 }

@@ -19,15 +19,12 @@ def lock_all(session: Session, names: Collection[str]) -> dict[str, NodeRow]:
     return {n.name: n for n in session.scalars(locking.execution_options(populate_existing=True))}
 
 
-def lock_one_silent(session: Session) -> NodeRow | None:
+def lock_one_silent(session: Session, listening_seconds: float) -> NodeRow | None:
     """An online node whose lease has run out, and which no other transaction has in hand."""
     silence = func.extract("epoch", func.clock_timestamp() - NodeRow.last_seen_at)
-    query = select(NodeRow).where(NodeRow.online, silence > NodeRow.lease_seconds)
+    has_run_out = NodeRow.lease_seconds < func.least(silence, listening_seconds)
+    query = select(NodeRow).where(NodeRow.online, has_run_out)
     return session.scalar(query.limit(1).with_for_update(key_share=True, skip_locked=True))
-
-
-def longest_lease_seconds(session: Session) -> float:
-    return session.scalar(select(func.max(NodeRow.lease_seconds))) or 0
 
 
 def lock(session: Session, name: str) -> NodeRow | None:

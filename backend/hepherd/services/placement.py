@@ -34,9 +34,7 @@ def reap(database: Database, listening_seconds: float) -> None:
     """
     while True:
         with database.transaction() as session:
-            if listening_seconds <= nodes.longest_lease_seconds(session):
-                return
-            if (node := nodes.lock_one_silent(session)) is None:
+            if (node := nodes.lock_one_silent(session, listening_seconds)) is None:
                 return
             endings.take_offline(session, node, f"was silent for {node.lease_seconds:g} s")
 
