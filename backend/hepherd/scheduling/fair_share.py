@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter, itemgetter
 
 from hepherd.scheduling.snapshot import Demand, Snapshot
 
 HALF_LIFE_SECONDS = 86400
+
+_AGE = attrgetter("queued_at", "task")
+_PRIORITY = attrgetter("priority")
 
 
 def decayed(usage_core_seconds: float, seconds: float) -> float:
@@ -26,13 +31,18 @@ def in_order(queue: Iterable[Demand], snapshot: Snapshot) -> list[Demand]:
     for demand in queue:
         by_owner[demand.owner].append(demand)
 
-    ranked: defaultdict[int, list[tuple[float, float, Demand]]] = defaultdict(list)
-    for name, demands in by_owner.items():
-        owner = snapshot.owners[name]
-        used, core_cost = standing[name] / owner.share, snapshot.typical_seconds / owner.share
-        demands.sort(key=lambda demand: (-demand.priority, demand.queued_at, demand.task))
-        for demand in demands:
-            place = used if demand.hold is None else -1.0
-            ranked[owner.rank(demand.priority)].append((place, demand.queued_at, demand))
-            used += demand.size.cores * core_cost
-    return [entry[2] for rank in sorted(ranked, reverse=True) for entry in sorted(ranked[rank])]
+    ranked: defaultdict[int, list[tuple[float, Demand]]] = defaultdict(list)
+    # Sorts are stable, so of owners who stand level the one with the oldest task goes first.
+    for demands in sorted(by_owner.values(), key=lambda demands: min(map(_AGE, demands))):
+        owner = snapshot.owners[demands[0].owner]
+        used = standing[demands[0].owner] / owner.share
+        core_cost = snapshot.typical_seconds / owner.share
+        demands.sort(key=_AGE)
+        demands.sort(key=_PRIORITY, reverse=True)
+        for priority, equals in groupby(demands, _PRIORITY):
+            line = ranked[owner.rank(priority)]
+            for demand in equals:
+                line.append((used if demand.hold is None else -1 / (1 + used), demand))
+                used += demand.size.cores * core_cost
+    lines = (sorted(ranked[rank], key=itemgetter(0)) for rank in sorted(ranked, reverse=True))
+    return [demand for line in lines for _, demand in line]

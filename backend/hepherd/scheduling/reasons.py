@@ -1,12 +1,13 @@
 """Why a task waits, in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from hepherd.domain.sizes import format_size
-from hepherd.scheduling.snapshot import UNLIMITED, Demand, Labels, Node, Owner, Size
+from hepherd.scheduling.snapshot import UNLIMITED, Demand, Labels, Node, Owner, Size, Wait
 
 PREEMPTING = "Waiting for jobs of lower priority to checkpoint and make room."
+FAR_BACK = "Waiting behind hundreds of jobs that need as many cores."
 HELD_FOR_ANOTHER = (
     "Waiting behind a wider job, for which the free cores are being kept. "
     "With a short resources.time it could use them meanwhile."
@@ -19,6 +20,22 @@ class Obstacles:
     def __init__(self, nodes: Sequence[Node]) -> None:
         self._kinds = {node._replace(name="") for node in nodes}
         self._most_bytes: dict[tuple[int, Labels], int] = {}
+
+    def sort_out(
+        self, queue: Iterable[Demand], owners: Mapping[str, Owner]
+    ) -> tuple[list[Demand], list[Wait]]:
+        """Those that can start some day, and the others."""
+        startable, stuck = [], []
+        known_bytes: dict[tuple[str, int, Labels], int] = {}  # the most that was seen to pass
+        for demand in queue:
+            task, owner, (cores, memory_bytes), _, _, labels, _, _ = demand
+            if memory_bytes > known_bytes.get((owner, cores, labels), 0):
+                if reason := self.of(demand, owners[owner]):
+                    stuck.append(Wait(task, reason, None))
+                    continue
+                known_bytes[owner, cores, labels] = memory_bytes
+            startable.append(demand)
+        return startable, stuck
 
     def of(self, demand: Demand, owner: Owner) -> str | None:
         size, labels = demand.size, demand.labels
@@ -50,6 +67,7 @@ class Obstacles:
         )
 
 
+@lru_cache(maxsize=1024)
 def for_quota(quota: Size) -> str:
     return f"Waiting for its owner's other jobs: the quota is {shown(quota)} at a time."
 

@@ -4,6 +4,7 @@ The first tasks that do not fit each hold a node, where later tasks start only i
 the holder. So small tasks fill the gaps, and never starve a wide one.
 """
 
+import gc
 from collections import defaultdict
 from math import inf
 
@@ -28,11 +29,20 @@ from hepherd.scheduling.snapshot import (
 # A held node idles while it empties, so only this share of the nodes is held for one set of labels.
 _HELD_SHARE = 0.03
 _LEAST_HOLDS = 4
+# Once so many tasks of one width and one set of labels have not fitted, later ones are not tried.
+_DEPTH = 500
 _LEAST_PATIENCE_SECONDS = 60
 
 
 def schedule(snapshot: Snapshot) -> Decisions:
-    return _Pass(snapshot).run()
+    # A pass makes a few tuples a task and no cycle; looking for cycles would add a third to it.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _Pass(snapshot).run()
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class _Pass:
@@ -53,23 +63,33 @@ class _Pass:
         )
         most_holds = max(_LEAST_HOLDS, int(_HELD_SHARE * len(self._rooms.by_name)))
         self._holds_left: defaultdict[Labels, int] = defaultdict(lambda: most_holds)
-        self._forecasts: dict[Labels, Forecast] = {}
         self._most_free_bytes: dict[tuple[int, Labels], int] = {}
 
     def run(self) -> Decisions:
-        obstacles = reasons.Obstacles(self._snapshot.nodes)
-        startable, stuck = [], []
-        for demand in self._snapshot.queue:
-            if reason := obstacles.of(demand, self._owners[demand.owner]):
-                stuck.append(Wait(demand.task, reason, None))
+        startable, stuck = reasons.Obstacles(self._snapshot.nodes).sort_out(
+            self._snapshot.queue, self._owners
+        )
+        waiting, verdicts = [], {}
+        misses: defaultdict[tuple[int, Labels], int] = defaultdict(int)
+        for demand in in_order(startable, self._snapshot):
+            shape = demand.size.cores, demand.labels
+            if misses[shape] < _DEPTH:
+                if (verdict := self._decide(demand)) is None:
+                    continue
+                verdicts[demand.task] = verdict
+                misses[shape] += self._quota_left.get(demand.owner) != NOTHING
+            waiting.append(demand)
+
+        waits, typical = self._decisions.waits, self._snapshot.typical_seconds
+        forecasts = {labels: self._forecast(labels) for labels in {shape[1] for shape in misses}}
+        for demand in waiting:
+            task, _, (cores, _), _, _, labels, limit, _ = demand
+            if task in verdicts:
+                waits.append(self._wait(demand, forecasts[labels], *verdicts[task]))
             else:
-                startable.append(demand)
-        waiting = [
-            (demand, *verdict)
-            for demand in in_order(startable, self._snapshot)
-            if (verdict := self._decide(demand)) is not None
-        ]
-        self._decisions.waits.extend([self._wait(*entry) for entry in waiting] + stuck)
+                start = forecasts[labels].next_start(cores, limit if limit < inf else typical)
+                waits.append(Wait(task, reasons.FAR_BACK, start))
+        waits += stuck
         return self._decisions
 
     def _decide(self, demand: Demand) -> tuple[str | None, Room | None] | None:
@@ -130,8 +150,9 @@ class _Pass:
         stays = demand.hold is not None and demand.hold.node == room.node.name
         return demand.hold if demand.hold is not None and stays else Hold(room.node.name, self._now)
 
-    def _wait(self, demand: Demand, reason: str | None, room: Room | None) -> Wait:
-        forecast = self._forecasts.get(demand.labels) or self._new_forecast(demand.labels)
+    def _wait(
+        self, demand: Demand, forecast: Forecast, reason: str | None, room: Room | None
+    ) -> Wait:
         cores, seconds = demand.size.cores, self._seconds_of(demand)
         if room is None:
             start = forecast.next_start(cores, seconds)
@@ -154,12 +175,11 @@ class _Pass:
         is_memory = 0 <= free_bytes < memory_bytes
         return reasons.for_memory(memory_bytes) if is_memory else reasons.for_cores(cores)
 
-    def _new_forecast(self, labels: Labels) -> Forecast:
+    def _forecast(self, labels: Labels) -> Forecast:
         rooms = [room for room in self._rooms.by_name.values() if labels <= room.node.labels]
         cores = sum(room.node.total.cores for room in rooms)
         occupants = (occupant for room in rooms for occupant in room.occupants)
-        self._forecasts[labels] = Forecast(self._now, cores, occupants)
-        return self._forecasts[labels]
+        return Forecast(self._now, cores, occupants)
 
     def _seconds_of(self, demand: Demand) -> float:
         limit = demand.limit_seconds
