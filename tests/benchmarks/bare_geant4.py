@@ -68,14 +68,15 @@ class BareRun:
             )
 
     def wait(self) -> tuple[float, Showers]:
-        """The seconds that its event loop took, and its results."""
+        """The seconds that its event loop took, and its results. It also sets `cpu_seconds`."""
         if self._process.wait() != 0:
             raise WrongOutputError(self._log.read_text()[-2000:])
         _, _, results = self._log.read_text().rpartition("seconds ")
-        seconds, *rows = results.splitlines()
+        times, *rows = results.splitlines()
+        seconds, self.cpu_seconds = map(float, times.split())
         values = np.array([row.split()[1:] for row in rows if row.startswith("event ")], float)
         names = "Scintillator_energy", "Lead_energy", "nScintillatorHit", "mean layer"
-        return float(seconds), Showers(dict(zip(names, values.T, strict=True)))
+        return seconds, Showers(dict(zip(names, values.T, strict=True)))
 
 
 @cache

@@ -29,6 +29,7 @@ class _Run:
     showers_per_second: float
     showers: Showers
     worker_private_bytes: int = 0
+    worker_cpu_seconds: float = 0
 
 
 def _hepherd(folder: Path, cores: int, each: int) -> _Run:
@@ -43,7 +44,9 @@ def _hepherd(folder: Path, cores: int, each: int) -> _Run:
         columns = file["Events"].arrays(library="np")
     seconds = report["time"]["wall_seconds"] - report["time"]["initialise_seconds"]
     private_bytes = max(worker["peak_private_bytes"] for worker in report["workers"])
-    return _Run(len(columns["Lead_energy"]) / seconds, Showers.of_columns(columns), private_bytes)
+    cpu_seconds = sum(worker["cpu_seconds"] for worker in report["workers"])
+    rate = len(columns["Lead_energy"]) / seconds
+    return _Run(rate, Showers.of_columns(columns), private_bytes, cpu_seconds)
 
 
 def _independent_loops(folder: Path, cores: int, each: int) -> _Run:
@@ -56,6 +59,16 @@ def _independent_loops(folder: Path, cores: int, each: int) -> _Run:
 def _threads(folder: Path, cores: int, each: int) -> _Run:
     seconds, showers = BareRun(folder, PARTICLE, GEV, cores * each, threads=cores).wait()
     return _Run(cores * each / seconds, showers)
+
+
+def _cpu_ratio(cores: int, each: int) -> float:
+    """Both sides share the cores at the same time, so that a slow spell of the machine hits both."""
+    with TemporaryDirectory(dir=WORK) as name:
+        peers = [BareRun(Path(name), PARTICLE, GEV, each, seed=1 + core) for core in range(cores)]
+        ours = _hepherd(Path(name), cores, each)
+        for peer in peers:
+            peer.wait()
+    return sum(peer.cpu_seconds for peer in peers) / ours.worker_cpu_seconds
 
 
 _CONTENDERS: dict[str, Callable[[Path, int, int], _Run]] = {
@@ -83,6 +96,10 @@ def showers(setting: Setting, repeats: int) -> list[Row]:
 
     ours = runs.pop("hepherd")
     rows = [_throughput(name, ours, theirs) for name, theirs in runs.items()]
+    ratios = [_cpu_ratio(setting.cores, each) for _ in range(repeats)]
+    basis = f"median of {repeats}, run at once ({min(ratios):.2f} to {max(ratios):.2f})"
+    title = "Geant4: showers for each CPU second, against independent bare loops"
+    rows.append(Row(title, median(ratios), 0.95, TIMES, basis, "at least"))
     private_mb = max(run.worker_private_bytes for run in ours) / 1e6
     return [*rows, Row("Geant4: a worker's private memory", private_mb, None, " MB", "the peak")]
 

@@ -1,7 +1,7 @@
 // Usage: showers GDML PARTICLE GEV EVENTS THREADS SEED
 // An ordinary Geant4 application that scores the example calorimeter as its job does. With 0
-// threads it is a serial loop. Its last lines are "seconds <of the event loop>", then for each
-// event "event <GeV in scintillator> <GeV in lead> <tiles hit> <mean layer>".
+// threads it is a serial loop. Its last lines are "seconds <wall> <CPU>" of the event loop, then
+// for each event "event <GeV in scintillator> <GeV in lead> <tiles hit> <mean layer>".
 
 #include <G4GDMLParser.hh>
 #include <G4MTRunManager.hh>
@@ -19,6 +19,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -152,12 +153,14 @@ int main(int count, char** arguments) {
   manager->BeamOn(static_cast<int>(showers.size()));
 
   showers.assign(events, {});
+  const std::clock_t cpu_start = std::clock();
   const auto start = std::chrono::steady_clock::now();
   manager->BeamOn(events);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  const double cpu_seconds = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   delete manager;
 
-  std::printf("seconds %f\n", seconds.count());
+  std::printf("seconds %f %f\n", seconds.count(), cpu_seconds);
   for (const Shower& shower : showers) {
     const double mean_layer = shower.tiles > 0 ? shower.layer_moment / shower.scintillator : 0;
     std::printf("event %g %g %d %g\n", shower.scintillator / GeV, shower.lead / GeV, shower.tiles,
