@@ -139,6 +139,21 @@ def test_a_silent_node_loses_its_jobs_and_is_told_so_when_it_wakes(api, cluster,
     assert (cluster.job(job_id)["state"], cluster.node()["free_cores"]) == ("queued", 4)
 
 
+def test_a_node_that_has_been_gone_for_a_week_is_forgotten_and_may_join_anew(
+    api, cluster, deployment
+):
+    cluster.join()
+    cluster.beat(leaving=True)
+    for days, listed in [(6, 1), (2, 0)]:
+        with deployment.database.transaction() as session:
+            earlier = NodeRow.last_seen_at - timedelta(days)
+            session.execute(update(NodeRow).values(last_seen_at=earlier))
+        placement.reap(deployment.database, listening_seconds=60)
+        assert len(api.get("/api/v1/nodes").json()["items"]) == listed
+    cluster.join()
+    cluster.run()
+
+
 def test_a_node_that_leaves_gets_no_more_work(cluster):
     cluster.join()
     job_id = cluster.submit()

@@ -62,7 +62,7 @@ def _threads(folder: Path, cores: int, each: int) -> _Run:
 
 
 def _cpu_ratio(cores: int, each: int) -> float:
-    """Both sides share the cores at the same time, so that a slow spell of the machine hits both."""
+    """Both sides share the cores at once, so that a slow spell of the machine hits both."""
     with TemporaryDirectory(dir=WORK) as name:
         peers = [BareRun(Path(name), PARTICLE, GEV, each, seed=1 + core) for core in range(cores)]
         ours = _hepherd(Path(name), cores, each)

@@ -1,6 +1,7 @@
 """Queries on nodes."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from sqlalchemy import ARRAY, Text, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
@@ -10,7 +11,20 @@ from hepherd.db.tables import NodeRow
 
 
 def by_name(session: Session) -> Sequence[NodeRow]:
-    return session.scalars(select(NodeRow).order_by(NodeRow.name)).all()
+    """Leaves out the forgotten, whose rows stay without a size for the attempts that name them."""
+    return session.scalars(select(NodeRow).where(NodeRow.cores > 0).order_by(NodeRow.name)).all()
+
+
+def forget(node: NodeRow) -> None:
+    node.cores = node.memory_bytes = 0
+    node.cordoned = False
+    node.epoch += 1
+
+
+def lock_offline_since(session: Session, moment: datetime) -> Sequence[NodeRow]:
+    query = select(NodeRow).where(~NodeRow.online, ~NodeRow.cordoned, NodeRow.cores > 0)
+    query = query.where(NodeRow.last_seen_at < moment)
+    return session.scalars(query.with_for_update(key_share=True, skip_locked=True)).all()
 
 
 def lock_all(session: Session, names: Collection[str]) -> dict[str, NodeRow]:

@@ -20,7 +20,7 @@ def measure(database: Database) -> list[Metric]:
         waiting = figures.waiting_by_owner(session)
         booked = figures.booked_cores_by_owner(session)
         waits = figures.first_waits(session, moment - _RECENT, _QUANTILES)
-        machines = _of_nodes([node for node in nodes.by_name(session) if node.cores])
+        machines = _of_nodes(nodes.by_name(session))
     oldest = min((queued_at for *_, queued_at in waiting), default=moment)
     return [
         _gauge("queue_tasks", "Tasks that wait for a node.", sum(row[1] for row in waiting)),

@@ -6,7 +6,7 @@ from hepherd.db import nodes, samples, tasks
 from hepherd.db.connection import now
 from hepherd.domain.heartbeat import Admission, AttemptReport, Heartbeat, Orders, Registration
 from hepherd.domain.refusals import ConflictError
-from hepherd.domain.states import JobState, TaskKind, TaskState
+from hepherd.domain.states import JobState, TaskState
 from hepherd.domain.telemetry import Failure, Finished
 from hepherd.nudges import CONTROL_QUEUE
 from hepherd.services import endings, lifecycle
@@ -84,7 +84,7 @@ def _record(session: Session, placed: Placed, report: AttemptReport) -> None:
         job.state = JobState.RUNNING
     if report.samples:
         samples.add(session, attempt, report.samples)
-        if task.kind is TaskKind.RUN and "command" not in job.spec:
+        if task.movable:  # only such a task processes events
             first, latest = (report.samples[pick(report.samples)] for pick in (min, max))
             if attempt.first_events is None:
                 attempt.first_events = first.events_done

@@ -17,7 +17,7 @@ from hepherd.services.deployment import Deployment
 
 def list_nodes(deployment: Deployment) -> list[Node]:
     with deployment.database.transaction() as session:
-        return [_shown(node) for node in nodes.by_name(session) if node.cores]
+        return [_shown(node) for node in nodes.by_name(session)]
 
 
 def cordon(deployment: Deployment, name: str, *, cordoned: bool) -> Node:
@@ -44,13 +44,11 @@ def drain(deployment: Deployment, name: str) -> Node:
 
 
 def forget(deployment: Deployment, name: str) -> None:
-    """Its row stays, without a size, for the attempts that name it."""
     with deployment.database.transaction() as session:
         node = _require(session, name)
         if node.online:
             raise ConflictError("node_online", f"node '{name}' is online: stop it first.")
-        node.cores = node.memory_bytes = 0
-        node.epoch += 1
+        nodes.forget(node)
     deployment.nudges.send(CONTROL_QUEUE)
 
 

@@ -1,7 +1,7 @@
 """The control worker's passes: give up on silent nodes, and place waiting tasks."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 from sqlalchemy.orm import Session
@@ -23,6 +23,9 @@ _MOST_STARTS = 200
 _MOST_NOTES = 5000
 _FARTHEST_ESTIMATE_SECONDS = 100 * 365 * 86400
 
+# Nodes made out of batch jobs come under new names, and never come back.
+_FORGET_AFTER = timedelta(days=7)
+
 _PREEMPTED = Failure(code="preempted", message="it made room for a job of higher priority.")
 
 
@@ -32,6 +35,9 @@ def reap(database: Database, listening_seconds: float) -> None:
     While the database was away no node could renew its lease, so each gets a whole one again:
     `listening_seconds` is how long it has been back.
     """
+    with database.transaction() as session:
+        for gone in nodes.lock_offline_since(session, now(session) - _FORGET_AFTER):
+            nodes.forget(gone)
     while True:
         with database.transaction() as session:
             if (node := nodes.lock_one_silent(session, listening_seconds)) is None:

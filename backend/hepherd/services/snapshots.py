@@ -36,7 +36,7 @@ def take(session: Session, moment: datetime, waiting: Rows, booked: Rows) -> Sna
     typical = max(median(queue.recent_seconds(session) or [Snapshot.typical_seconds]), 1)
     return Snapshot(
         now=now,
-        nodes=[node_of(row) for row in nodes.by_name(session) if row.cores],
+        nodes=[node_of(row) for row in nodes.by_name(session)],
         occupants=[_occupant(row, now, typical) for row in booked],
         queue=[_demand(*row) for row in waiting],
         owners={user.name: owner_of(user, moment) for user in queue.users(session)},

@@ -77,7 +77,7 @@ def _add_job(
     moment = now(session)
     owner = snapshots.owner_of(session.get_one(UserRow, caller.name), moment)
     rows = nodes.by_name(session)
-    known = [snapshots.node_of(row) for row in rows if row.cores]
+    known = [snapshots.node_of(row) for row in rows]
     labels = sizing.labels_of(spec)
     most = sizing.largest(known, labels, owner.quota)
     size = sizing.size_of(spec, most)
