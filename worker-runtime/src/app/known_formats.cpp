@@ -3,6 +3,7 @@
 #include "io/empty/empty_source.h"
 #include "io/root/histogram_file.h"
 #include "io/root/rehearsal.h"
+#include "io/root/sealed_tree.h"
 #include "io/root/tree_sink.h"
 #include "io/root/tree_source.h"
 
@@ -20,6 +21,11 @@ std::unique_ptr<Sink> KnownFormats::make_sink(const Stream& stream, const Column
                          .side_objects = stream.side_objects,
                          .columns = columns,
                          .compression = stream.compression});
+}
+
+std::unique_ptr<SealedFile> KnownFormats::open_sealed(const Stream& /*stream*/, const Survey& input,
+                                                      const std::string& path) const {
+  return open_sealed_tree(path, input.tree_path);
 }
 
 OutputFile KnownFormats::write_histograms(const PartPaths& paths,

@@ -11,6 +11,8 @@ class KnownFormats final : public Formats {
                                       const std::vector<std::string>& mentioned) const override;
   std::unique_ptr<Sink> make_sink(const Stream& stream, const Columns& columns,
                                   const Survey& input) const override;
+  std::unique_ptr<SealedFile> open_sealed(const Stream& stream, const Survey& input,
+                                          const std::string& path) const override;
   OutputFile write_histograms(const PartPaths& paths, const std::vector<Histogram>& histograms,
                               std::span<const double> sums,
                               const std::string& provenance) const override;

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/known_formats.h"
+#include "engine/join.h"
 #include "engine/supervisor.h"
 #include "io/root/inspect.h"
 #include "process/family.h"
@@ -20,17 +21,22 @@
 namespace hepherd {
 namespace {
 
-Job read_job() { return parse_request({std::istreambuf_iterator<char>(std::cin), {}}); }
+std::string read_request() { return {std::istreambuf_iterator<char>(std::cin), {}}; }
+Job read_job() { return parse_request(read_request()); }
 
 int run_command(int argc, char** argv) {
   int descriptor = STDOUT_FILENO;
   std::string path;
+  std::vector<std::string> parts;
   CLI::App app("The runtime behind `hepherd`. It reads its request from standard input.");
   app.add_option("--telemetry-fd", descriptor, "Where telemetry goes");
   auto* run = app.add_subcommand("run", "Run a job");
   run->add_option("--out", path, "The job's folder")->required();
   auto* resume = run->add_flag("--resume", "Go on from the folder's checkpoint");
   auto* overwrite = run->add_flag("--overwrite", "Replace an earlier run")->excludes(resume);
+  auto* join = app.add_subcommand("join", "Join the parts of a split job");
+  join->add_option("--out", path, "The job's folder")->required();
+  join->add_option("parts", parts, "The parts' folders")->required();
   auto* check = app.add_subcommand("check", "Initialise a job and process nothing");
   app.add_subcommand("inspect", "Describe a file")->add_option("file", path)->required();
   app.require_subcommand(1);
@@ -41,15 +47,18 @@ int run_command(int argc, char** argv) {
   configure_interpreter();
   // ROOT reads settings and libraries from the working folder, and trips on a $ in its name.
   path = std::filesystem::absolute(path.empty() ? "." : path);
+  for (std::string& part : parts) part = std::filesystem::absolute(part.empty() ? "." : part);
   std::filesystem::current_path("/");
   if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   const Telemetry telemetry(descriptor);
   static const KnownFormats formats;
   const Reuse reuse = *resume ? Reuse::resume : *overwrite ? Reuse::overwrite : Reuse::refuse;
   try {
-    const Json result = *run     ? run_job(read_job(), formats, path, reuse, telemetry)
-                        : *check ? check_job(read_job(), formats, telemetry)
-                                 : inspect_root_file(path);
+    const Json result =
+        *run     ? run_job(read_job(), formats, path, reuse, telemetry)
+        : *join  ? join_parts(parse_join_request(read_request()), formats, path, parts, telemetry)
+        : *check ? check_job(read_job(), formats, telemetry)
+                 : inspect_root_file(path);
     telemetry.finish(result);
     return result.contains("error") ? 1 : 0;
   } catch (const Refusal& refusal) {

@@ -158,6 +158,20 @@ Execution parse_execution(const Json& json) {
   return execution;
 }
 
+Split parse_split(const Json& job, const Json& request) {
+  const Json json = job.value("split", Json::object());
+  Split split{json.value("tasks", std::size_t{1}), json.value("merge", true), std::nullopt};
+  const Json part = request.value("part", Json());
+  if (part.is_null()) return split;
+  if (!part.is_number_unsigned() || part >= split.tasks) {
+    throw Refusal("bad_value", "part",
+                  std::format("expected a number from 0 to {}, as split.tasks is {}.",
+                              split.tasks - 1, split.tasks));
+  }
+  split.part = part;
+  return split;
+}
+
 /// Checkpoints hold these hashes, so a key that a later release adds must be left out of them for
 /// as long as it has its default.
 std::map<std::string, std::uint64_t> fingerprints_of(Json job) {
@@ -184,6 +198,47 @@ std::map<std::string, std::uint64_t> fingerprints_of(Json job) {
   return hashes;
 }
 
+Json without_masks(Json job) {
+  for (Json& step : job.at("steps")) {
+    if (step.contains("lumi_mask")) step.at("lumi_mask") = Json::array();
+  }
+  return job;
+}
+
+Job parse_job(const Json& request, bool with_masks) {
+  if (request.at("version") != protocol_version) {
+    throw Error("protocol_mismatch", "the runtime is of another release: run 'make build'.");
+  }
+  Json json = request.at("job");
+  Job job;
+  job.document = json.dump();
+  const Json outline = without_masks(json);
+  for (const auto& [section, hash] : fingerprints_of(outline))
+    job.outline = fold(job.outline, hash);
+  for (const auto& [step, spans] : request.at("lumi_masks").items()) {
+    json.at("steps").at(std::stoul(step)).at("lumi_mask") = spans;
+  }
+  if (!with_masks) json = outline;
+  job.fingerprints = fingerprints_of(json);
+  job.hepherd_version = request.at("hepherd_version");
+  job.name = json.value("name", "");
+  job.seed = json.at("seed");
+  job.input = parse_input(json.at("input"), request);
+  const Json conditions = json.value("conditions", Json::object());
+  for (const auto& [name, intervals] : conditions.items()) {
+    job.conditions.push_back(parse_conditions(name, intervals));
+  }
+  for (const Json& step : json.at("steps")) {
+    job.steps.push_back(parse_step(step, std::format("steps[{}]", job.steps.size())));
+  }
+  for (const auto& [name, stream] : json.at("streams").items()) {
+    job.streams.push_back(parse_stream(name, stream));
+  }
+  job.execution = parse_execution(json.at("execution"));
+  job.split = parse_split(json, request);
+  return job;
+}
+
 }  // namespace
 
 Range Input::wanted() const {
@@ -207,32 +262,13 @@ bool Job::may_have_histograms() const {
 
 Job parse_request(const std::string& text) {
   const Json request = Json::parse(text);
-  if (request.at("version") != protocol_version) {
-    throw Error("protocol_mismatch", "the runtime is of another release: run 'make build'.");
-  }
-  Json json = request.at("job");
-  Job job;
-  job.document = json.dump();
-  for (const auto& [step, spans] : request.at("lumi_masks").items()) {
-    json.at("steps").at(std::stoul(step)).at("lumi_mask") = spans;
-  }
-  job.fingerprints = fingerprints_of(json);
-  job.hepherd_version = request.at("hepherd_version");
-  job.name = json.value("name", "");
-  job.seed = json.at("seed");
-  job.input = parse_input(json.at("input"), request);
-  const Json conditions = json.value("conditions", Json::object());
-  for (const auto& [name, intervals] : conditions.items()) {
-    job.conditions.push_back(parse_conditions(name, intervals));
-  }
-  for (const Json& step : json.at("steps")) {
-    job.steps.push_back(parse_step(step, std::format("steps[{}]", job.steps.size())));
-  }
-  for (const auto& [name, stream] : json.at("streams").items()) {
-    job.streams.push_back(parse_stream(name, stream));
-  }
-  job.execution = parse_execution(json.at("execution"));
-  return job;
+  return parse_job(request, true);
+}
+
+Job parse_join_request(const std::string& text) {
+  Json request = Json::parse(text);
+  request.erase("part");
+  return parse_job(request, false);
 }
 
 }  // namespace hepherd

@@ -114,6 +114,13 @@ struct Execution {
   bool skip_bad_files = false;
 };
 
+struct Split {
+  std::size_t tasks = 1;
+  bool merge = true;
+  /// Which of them this run is. With none, it does the whole job.
+  std::optional<std::size_t> part;
+};
+
 struct Job {
   std::string hepherd_version;
   std::string name;
@@ -123,15 +130,20 @@ struct Job {
   std::vector<Step> steps;
   std::vector<Stream> streams;
   Execution execution;
+  Split split;
   /// The job file as JSON.
   std::string document;
   /// A hash of each of its sections that results depend on. Where files lie is left out.
   std::map<std::string, std::uint64_t> fingerprints;
+  /// One hash of those sections without the content of masks, which a join is not given.
+  std::uint64_t outline = 0;
 
   /// Only a processor itself knows whether it has one.
   bool may_have_histograms() const;
 };
 
 Job parse_request(const std::string& text);
+/// The same for a join, which runs no step: its masks are left empty.
+Job parse_join_request(const std::string& text);
 
 }  // namespace hepherd

@@ -22,6 +22,10 @@ struct Segment {
   double bytes_per_entry = 0;
   /// Whether it is part of this job, so that outputs carry its side objects.
   bool counts = true;
+  /// False if another part of a split job holds its start.
+  bool start_is_here = true;
+
+  bool is_carried() const { return counts && start_is_here; }
 };
 
 /// The segment that holds `entry`, which one must.
@@ -45,21 +49,32 @@ struct FilledColumn {
   std::vector<std::string> files;
 };
 
+/// A file of one part of a split job, which holds the side objects of some of the input's files.
+struct Carrier {
+  std::string path;
+  /// The first of those files, for messages to name.
+  std::string first_input;
+};
+
 /// What is known of an input before any event is read.
 struct Survey {
   /// The entries to process.
   Range entries{};
+  /// The same, or for a part of a split job those of all parts.
+  Range job_entries{};
   std::vector<Segment> segments{};
   /// The path that outputs give their tree, and its title.
   std::string tree_path = "Events";
   std::string tree_title{};
   std::vector<SkippedFile> skipped_files{};
   std::vector<FilledColumn> filled_columns{};
-  /// All else that the files which count hold, and its size there.
+  /// All else that the files which count hold, sorted, and its size there.
   std::vector<std::string> side_objects{};
   std::uint64_t side_bytes = 0;
   /// An input is itself the output of a job whose side objects covered more than it read.
   bool side_objects_cover_more = false;
+  /// In a join, the side objects are taken from these, and no segment is opened.
+  std::vector<Carrier> carriers{};
   std::vector<std::string> warnings{};
 };
 

@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr int checkpoint_version = 1;
 constexpr const char* used_files_section = "used_files";
+constexpr const char* part_section = "part";
 
 struct SavedSlice {
   Checkpoint::SavedPiece piece;
@@ -58,13 +59,17 @@ std::uint32_t adler32_of(const Container& bytes) {
 
 }  // namespace
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, entries, step, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint::SavedPiece, tail, position, size, adler32)
 
 Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& paths, Leases& leases)
     : job_(job), plan_(plan), paths_(paths), leases_(leases), sections_(job.fingerprints) {
   for (const UsedFile& file : plan.used_files) {
     sections_[used_files_section] = fold(sections_[used_files_section], file.identity);
+  }
+  if (const auto part = job.split.part) {
+    const Range share = plan.input.entries;
+    sections_[part_section] =
+        fold(0, std::format("{} {} {} {}", *part, job.split.tasks, share.begin, share.end));
   }
   for (const Segment& segment : plan.input.segments) {
     inputs_.push_back(fold(segment.entries.size(), segment.identity));
@@ -250,7 +255,13 @@ void Checkpoint::check_same(const std::map<std::string, std::uint64_t>& job,
                               list_names(paths), advice));
   }
   const auto [theirs, ours] = std::ranges::mismatch(inputs, inputs_);
-  if (theirs == inputs.end() && ours == inputs_.end()) return;
+  if (theirs == inputs.end() && ours == inputs_.end()) {
+    if (!differs(part_section)) return;
+    throw Refusal("job_changed", "split",
+                  std::format("the checkpoint in '{}' is of another part of this job. Choose "
+                              "another folder, or start again with --overwrite.",
+                              paths_.folder));
+  }
   std::string change =
       std::format("the job had {} readable input files and has {}: that has changed", inputs.size(),
                   inputs_.size());

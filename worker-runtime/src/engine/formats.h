@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/job.h"
+#include "core/sealed_file.h"
 #include "core/sink.h"
 #include "core/source.h"
 
@@ -19,6 +20,9 @@ class Formats {
                                               const std::vector<std::string>& mentioned) const = 0;
   virtual std::unique_ptr<Sink> make_sink(const Stream& stream, const Columns& columns,
                                           const Survey& input) const = 0;
+  /// A file that the sink for `stream` and `input` finished.
+  virtual std::unique_ptr<SealedFile> open_sealed(const Stream& stream, const Survey& input,
+                                                  const std::string& path) const = 0;
   virtual OutputFile write_histograms(const PartPaths& paths,
                                       const std::vector<Histogram>& histograms,
                                       std::span<const double> sums,

@@ -1,6 +1,7 @@
 #include "engine/job_image.h"
 
 #include "core/clock.h"
+#include "core/share.h"
 #include "engine/stream_plan.h"
 #include "steps/interpreter.h"
 #include "steps/mentions.h"
@@ -48,6 +49,7 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
   const Job& job = setting.job;
   if (job.execution.threads > 1) allow_threads();
   plan_.input = source_->require(pipeline_.used_input());
+  take_share(plan_.input, job.split);
   plan_.warnings = pipeline_.warnings();
   plan_.has_lumis = pipeline_.has_lumis();
   plan_.filter_names = pipeline_.filter_names();

@@ -8,15 +8,18 @@ namespace hepherd {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PayloadId, series, interval)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32, warnings)
+
+// The parts of a split job store their `Plan`, so a change to any of these is a change of the
+// format in `part_record.cpp`.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Histogram, name, title, x_label, bins, low, high, edges)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsedFile, path, identity)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, events, bytes, adler32, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_ends, bytes_per_entry,
-                                   counts)
+                                   counts, start_is_here)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedFile, path, code, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FilledColumn, column, value, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, entries, segments, tree_path, tree_title, skipped_files,
-                                   filled_columns, side_objects, side_bytes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, entries, job_entries, segments, tree_path, tree_title,
+                                   skipped_files, filled_columns, side_objects, side_bytes,
                                    side_objects_cover_more, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
@@ -86,6 +89,12 @@ std::string encode(const Message& message) {
 Message decode(const std::string& bytes) {
   return decode_kind(static_cast<unsigned char>(bytes.at(0)),
                      nlohmann::json::from_msgpack(bytes.begin() + 1, bytes.end()));
+}
+
+std::vector<std::uint8_t> pack_plan(const Plan& plan) { return nlohmann::json::to_msgpack(plan); }
+
+Plan unpack_plan(const std::vector<std::uint8_t>& bytes) {
+  return nlohmann::json::from_msgpack(bytes.begin(), bytes.end());
 }
 
 bool is_question(const Message& message) {

@@ -206,6 +206,7 @@ void OutputFolder::start_afresh() const {
   remove_work();
   remove_path(paths_.report());
   for (const std::string& name : names) remove_path(paths_.file(name));
+  if (ran_before && job_.split.part) remove_path(paths_.part_record());
   for (const fs::path& log : list(paths_.logs())) {
     if (ran_before && is_our_log(log)) remove_path(log);
   }

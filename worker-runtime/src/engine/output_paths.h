@@ -13,6 +13,8 @@ struct OutputPaths {
 
   std::string file(const std::string& name) const { return folder + "/" + name; }
   std::string report() const { return file("report.json"); }
+  /// What a part of a split job leaves for the join.
+  std::string part_record() const { return file("part.cbor"); }
   std::string logs() const { return file("logs"); }
   std::string log(const std::string& name) const { return logs() + "/" + name + ".log"; }
   std::string work() const { return file(".work"); }
@@ -30,6 +32,7 @@ struct OutputPaths {
             count == 1 ? stream + ".root" : std::format("{}.{}.root", stream, number)};
   }
   PartPaths histograms() const { return part("histograms", 0, 1); }
+  PartPaths manifest() const { return {work() + "/manifest", "", "manifest.json"}; }
 };
 
 }  // namespace hepherd

@@ -5,6 +5,7 @@
 
 #include "core/histogram.h"
 #include "core/piece.h"
+#include "core/sink.h"
 #include "core/survey.h"
 #include "core/used_file.h"
 #include "engine/cluster_packer.h"
@@ -21,6 +22,11 @@ struct StreamPlan {
   std::uint64_t first_room = 0;
   std::uint64_t room = 0;
   std::uint64_t cluster_overhead = 0;
+
+  /// Whether the last of `parts`, which holds `held` clusters, is too full for one of
+  /// `cluster_bytes`. Throws if no file could take that.
+  bool needs_new_part(const std::vector<Part>& parts, std::uint64_t held,
+                      std::uint64_t cluster_bytes) const;
 };
 
 /// What the template learns by opening the input and compiling, and the supervisor needs to know.
@@ -38,5 +44,9 @@ struct Plan {
   std::vector<UsedFile> used_files;
   std::vector<std::string> warnings;
 };
+
+/// As the parts of a split job store it.
+std::vector<std::uint8_t> pack_plan(const Plan& plan);
+Plan unpack_plan(const std::vector<std::uint8_t>& bytes);
 
 }  // namespace hepherd

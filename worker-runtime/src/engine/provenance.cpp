@@ -37,7 +37,7 @@ std::uint64_t uncovered_events(const Plan& plan, const std::vector<Fault>& skipp
   std::uint64_t events = 0;
   for (const Segment& segment : plan.input.segments) {
     if (!segment.counts) continue;
-    events += segment.entries.size() - overlap(segment.entries, plan.input.entries).size();
+    events += segment.entries.size() - overlap(segment.entries, plan.input.job_entries).size();
   }
   for (const Fault& fault : skipped) events += fault.entries.size();
   return events;
@@ -141,6 +141,13 @@ Json golden_json(const LumiSet& lumis) {
   return runs;
 }
 
+Json part_of(const Job& job, const Plan& plan) {
+  if (!job.split.part) return nullptr;
+  return {{"index", *job.split.part},
+          {"count", job.split.tasks},
+          {"entries", {plan.input.entries.begin, plan.input.entries.end}}};
+}
+
 std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
                                      const std::vector<Fault>& skipped) {
   std::vector<std::string> warnings = plan.warnings;
@@ -149,7 +156,7 @@ std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
     warnings.emplace_back(
         "an input's side objects cover more than was read by the job that made it.");
   }
-  if (job.input.first_event > 0 && plan.input.entries.empty() && job.input.max_events != 0U) {
+  if (job.input.first_event > 0 && plan.input.job_entries.empty() && job.input.max_events != 0U) {
     warnings.push_back(std::format("input.first_event is past the input's {}.",
                                    counted(plan.input.entries.begin, "event")));
   }
@@ -178,11 +185,12 @@ std::string provenance_of(const Job& job, const Plan& plan, const Books& books,
                           std::optional<std::size_t> stream) {
   Json inputs = Json::array();
   for (const Segment& segment : plan.input.segments) {
-    if (!segment.counts || segment.path.empty()) continue;
+    const Range read = overlap(segment.entries, plan.input.entries);
+    if (segment.path.empty() || (read.empty() && !segment.is_carried())) continue;
     inputs.push_back({{"file", segment.path},
                       {"identity", segment.identity},
                       {"entries", segment.entries.size()},
-                      {"read", within(segment, overlap(segment.entries, plan.input.entries))}});
+                      {"read", within(segment, read)}});
   }
   const bool with_side_objects = stream && job.streams[*stream].side_objects;
   Json provenance({{"version", provenance_version},
@@ -198,6 +206,7 @@ std::string provenance_of(const Job& job, const Plan& plan, const Books& books,
                    {"filled_columns", filled_columns(plan)},
                    {"side_objects", with_side_objects ? side_objects_of(job, plan, books.skipped())
                                                       : side_objects_of({}, plan, {})}});
+  if (job.split.part) provenance["part"] = part_of(job, plan);
   if (plan.has_cross_section) provenance["cross_section"] = cross_section_of(books.tally());
   for (const auto& [path, identity] : plan.used_files) {
     provenance["used_files"].push_back({{"file", path}, {"identity", identity}});

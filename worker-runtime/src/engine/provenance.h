@@ -18,6 +18,8 @@ Json filled_columns(const Plan& plan);
 Json side_objects_of(const Job& job, const Plan& plan, const std::vector<Fault>& skipped);
 /// As CMS writes its masks: `{"run": [[first, last], ...]}`.
 Json golden_json(const LumiSet& lumis);
+/// Which part of a split job this is; null for a whole job.
+Json part_of(const Job& job, const Plan& plan);
 /// A sentence for each way in which the results are not simply those of the whole input.
 std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
                                      const std::vector<Fault>& skipped);

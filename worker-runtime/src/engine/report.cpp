@@ -11,13 +11,6 @@ namespace {
 
 constexpr int report_version = 1;
 
-Json describe(const OutputFile& file) {
-  return {{"path", file.path},
-          {"events", file.events},
-          {"bytes", file.bytes},
-          {"adler32", std::format("{:08x}", file.adler32)}};
-}
-
 void add_results(Json& report, const RunRecord& run, const Plan& plan, const Books& books) {
   report["events"]["total"] = plan.input.entries.size();
   report["events"]["read"] = books.next_entry() - plan.input.entries.begin;
@@ -39,7 +32,7 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
     const StreamFlow& stream = books.streams()[i];
     Json files = Json::array();
     for (const OutputFile& file : stream.files()) {
-      if (!run.error) files.push_back(describe(file));
+      if (!run.error) files.push_back(describe_file(file, true));
       for (const std::string& warning : file.warnings) {
         if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
       }
@@ -47,11 +40,14 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
     report["streams"][run.job.streams[i].name] = {{"events", stream.events()}, {"files", files}};
   }
   if (run.histogram_file && !run.error) {
-    Json& histograms = report["histograms"] = describe(*run.histogram_file);
-    histograms.erase("events");
+    Json& histograms = report["histograms"] = describe_file(*run.histogram_file, false);
     for (const Histogram& histogram : plan.histograms)
       histograms["names"].push_back(histogram.name);
     histograms["previews"] = previews_of(plan.histograms, books.tally().sums);
+  }
+  if (run.job.split.part) report["part"] = part_of(run.job, plan);
+  if (run.part_record && !run.error) {
+    report["part"]["record"] = describe_file(*run.part_record, false);
   }
   report["warnings"] = warnings;
 }
@@ -77,13 +73,7 @@ void add_warm_up(Json& report, const WarmUpRecord& warm_up) {
 void add_usage(Json& report, const Monitor& monitor) {
   report["time"]["cpu_seconds"] = monitor.cpu_seconds();
   report["memory"]["peak_pss_bytes"] = monitor.peak_pss_bytes();
-  const int replaced = monitor.memory_replacements();
-  report["memory"]["worker_replacements"] = replaced;
-  if (replaced > 0) {
-    report["warnings"].push_back(
-        std::format("a worker grew past execution.max_private_memory and was replaced, {}.",
-                    replaced == 1 ? "once" : std::format("{} times", replaced)));
-  }
+  add_replacements(report, monitor.memory_replacements());
   for (const auto& worker : monitor.workers()) {
     report["workers"].push_back({{"events", worker.events},
                                  {"cpu_seconds", worker.cpu_seconds},
@@ -94,6 +84,23 @@ void add_usage(Json& report, const Monitor& monitor) {
 }
 
 }  // namespace
+
+Json describe_file(const OutputFile& file, bool with_events) {
+  Json described{{"path", file.path},
+                 {"events", file.events},
+                 {"bytes", file.bytes},
+                 {"adler32", std::format("{:08x}", file.adler32)}};
+  if (!with_events) described.erase("events");
+  return described;
+}
+
+void add_replacements(Json& report, int replaced) {
+  report["memory"]["worker_replacements"] = replaced;
+  if (replaced == 0) return;
+  report["warnings"].push_back(
+      std::format("a worker grew past execution.max_private_memory and was replaced, {}.",
+                  replaced == 1 ? "once" : std::format("{} times", replaced)));
+}
 
 Json make_report(const RunRecord& run) {
   Json report{{"version", report_version},

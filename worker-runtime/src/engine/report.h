@@ -15,6 +15,8 @@ struct RunRecord {
   const Books* books = nullptr;
   const Monitor* monitor = nullptr;
   std::optional<OutputFile> histogram_file{};
+  /// Of a part of a split job.
+  std::optional<OutputFile> part_record{};
   std::optional<WarmUpRecord> warm_up{};
   /// For each series.
   std::vector<std::uint64_t> payload_loads{};
@@ -28,6 +30,11 @@ struct RunRecord {
 
 /// The content of `report.json`; `protocol/report.schema.json` describes it.
 Json make_report(const RunRecord& run);
+
+/// A file as a report lists it: with its events, or without if it is of no stream.
+Json describe_file(const OutputFile& file, bool with_events);
+/// Counts the workers that passed `max_private_memory`, and warns if there were any.
+void add_replacements(Json& report, int replaced);
 
 /// The answer of `hepherd check`.
 Json describe_plan(const Job& job, const Plan& plan);

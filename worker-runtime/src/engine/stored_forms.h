@@ -5,13 +5,15 @@
 #include "core/lumi_set.h"
 #include "core/range.h"
 #include "core/sink.h"
+#include "engine/books.h"
 
-// Messages and checkpoints both hold these. Renaming a field changes the checkpoint's format.
+// Messages, checkpoints and parts' records hold these. Renaming a field changes those formats.
 namespace hepherd {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, events, bytes, index_bytes, adler32, index_adler32,
                                    first_byte)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LumiSpan, run, first, last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, entries, step, cause)
 
 }  // namespace hepherd

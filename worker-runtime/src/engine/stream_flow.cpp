@@ -1,7 +1,6 @@
 #include "engine/stream_flow.h"
 
 #include <algorithm>
-#include <format>
 
 namespace hepherd {
 namespace {
@@ -112,26 +111,11 @@ std::optional<Message> StreamFlow::next_write() {
     blocks.push_back(*block.sealed);
     bytes += block.sealed->size;
   }
-  while (needs_new_part(bytes)) {
+  while (plan_.needs_new_part(parts_, part_clusters_, bytes)) {
     parts_.emplace_back();
     part_clusters_ = 0;
   }
   return message::AppendCluster{stream_, parts_.size() - 1, parts_.back(), blocks};
-}
-
-bool StreamFlow::needs_new_part(std::uint64_t cluster_bytes) const {
-  if (plan_.room == 0) return false;
-  const std::uint64_t room = parts_.size() == 1 ? plan_.first_room : plan_.room;
-  const std::uint64_t needed =
-      parts_.back().bytes + cluster_bytes + (part_clusters_ + 1) * plan_.cluster_overhead;
-  if (needed > room && part_clusters_ == 0 && room == plan_.room) {
-    throw Error(
-        "event_too_large",
-        std::format("streams.{}.max_file_size: an event is too large for it, as its cluster "
-                    "takes {} bytes. Raise the limit.",
-                    plan_.name, cluster_bytes));
-  }
-  return needed > room;
 }
 
 void StreamFlow::appended(Part part) {

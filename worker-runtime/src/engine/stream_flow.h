@@ -69,7 +69,6 @@ class StreamFlow {
   };
 
   void enqueue(HeldSlices slices);
-  bool needs_new_part(std::uint64_t cluster_bytes) const;
   Cluster& cluster_of(Ticket ticket) { return queue_.at(ticket.cluster - appended_clusters_); }
 
   std::size_t stream_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "core/error.h"
+
 namespace hepherd {
 namespace {
 
@@ -18,6 +20,21 @@ std::uint64_t provenance_room(const Job& job, const Plan& plan) {
 }
 
 }  // namespace
+
+bool StreamPlan::needs_new_part(const std::vector<Part>& parts, std::uint64_t held,
+                                std::uint64_t cluster_bytes) const {
+  if (room == 0) return false;
+  const std::uint64_t its_room = parts.size() == 1 ? first_room : room;
+  const std::uint64_t needed = parts.back().bytes + cluster_bytes + (held + 1) * cluster_overhead;
+  if (needed > its_room && held == 0 && its_room == room) {
+    throw Error(
+        "event_too_large",
+        std::format("streams.{}.max_file_size: an event is too large for it, as its cluster "
+                    "takes {} bytes. Raise the limit.",
+                    name, cluster_bytes));
+  }
+  return needed > its_room;
+}
 
 StreamPlan plan_stream(const Job& job, std::size_t stream, const PieceLayout& layout,
                        const Sink& sink, Plan& plan) {

@@ -8,6 +8,7 @@
 #include "engine/crew.h"
 #include "engine/event_loop.h"
 #include "engine/log.h"
+#include "engine/part_record.h"
 #include "engine/report.h"
 #include "process/cores.h"
 #include "process/family.h"
@@ -111,13 +112,17 @@ class Supervisor {
     try {
       loop.run();
       record_.histogram_file = coordinator.histogram_file();
-      publish();
+    } catch (const Error& error) {
+      record_.error = error;
+    }
+    record_.warm_up = crew_->warm_up();
+    record_.payload_loads = payloads.loads();
+    try {
+      if (!record_.error) publish();
     } catch (const Error& error) {
       record_.error = error;
     }
     loop.sample();
-    record_.warm_up = crew_->warm_up();
-    record_.payload_loads = payloads.loads();
     if (!record_.error) return;
     crew_->dismiss();
     try {
@@ -127,7 +132,8 @@ class Supervisor {
     }
   }
 
-  void publish() const {
+  void publish() {
+    if (setting_->job.split.part) record_.part_record = write_part_record(setting_->paths, record_);
     std::vector<PartPaths> files;
     for (std::size_t stream = 0; stream < plan_.streams.size(); ++stream) {
       const std::size_t count = books_->streams()[stream].files().size();

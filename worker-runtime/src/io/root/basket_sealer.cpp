@@ -18,6 +18,8 @@ constexpr std::string_view basket_class = "TBasket";
 constexpr std::uint16_t key_version = 1004;  // with 64-bit positions
 constexpr std::uint16_t basket_version = 3;
 constexpr std::uint64_t top_directory = 100;
+constexpr std::size_t content_size_offset = 6;
+constexpr std::size_t key_size_offset = 14;
 constexpr std::size_t position_offset = 18;
 constexpr std::size_t key_numbers_bytes = 34;
 constexpr std::size_t basket_numbers_bytes = 19;
@@ -103,6 +105,11 @@ BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buff
 
 void BasketSealer::place(std::byte* basket, std::uint64_t position) {
   store_big(basket + position_offset, position);
+}
+
+std::uint32_t BasketSealer::raw_bytes_of(const std::byte* basket) {
+  return load_big<std::uint16_t>(basket + key_size_offset) +
+         load_big<std::uint32_t>(basket + content_size_offset);
 }
 
 }  // namespace hepherd

@@ -18,6 +18,8 @@ class BasketSealer {
   BasketRecord seal(ClusterReader& cluster, std::size_t column, Buffer& block);
   /// Tells a sealed basket where in its file it is.
   static void place(std::byte* basket, std::uint64_t position);
+  /// Its `BasketRecord::raw_bytes`, from its key.
+  static std::uint32_t raw_bytes_of(const std::byte* basket);
 
  private:
   const TreeLayout& layout_;

@@ -9,6 +9,8 @@
 #include <TTree.h>
 #include <fcntl.h>
 
+#include <algorithm>
+#include <charconv>
 #include <format>
 #include <limits>
 #include <map>
@@ -33,6 +35,22 @@ std::set<std::string> signature_of(TTree& tree) {
                               leaf->GetTypeName(), leaf->GetLenStatic()));
   }
   return leaves;
+}
+
+/// The input's tree that a tree in an output holds entries of: `Runs_2` is variant 2 of `Runs`.
+struct Variant {
+  std::string path;
+  int number = 1;
+};
+
+Variant variant_at(const std::string& path, const Survey& survey) {
+  const auto mark = path.rfind('_');
+  if (mark == std::string::npos || std::ranges::binary_search(survey.side_objects, path)) {
+    return {path};
+  }
+  Variant variant{path.substr(0, mark)};
+  std::from_chars(path.data() + mark + 1, path.data() + path.size(), variant.number);
+  return variant;
 }
 
 class Copier {
@@ -62,6 +80,26 @@ class Copier {
     }
   }
 
+  /// Takes what another `Copier` wrote as it would have taken that one's inputs.
+  void add(const Carrier& carrier) {
+    const File file(carrier.path, O_RDONLY);
+    const InputFile input(file, "");
+    std::multimap<int, const InputFile::Object*> trees;  // in the order that their inputs came
+    for (const auto& object : input.objects()) {
+      if (object.path == survey_.tree_path) continue;
+      if (object.is_tree) {
+        trees.emplace(variant_at(object.path, survey_).number, &object);
+      } else if (with_content_) {
+        add_carried_cycles(object, input, carrier.first_input);
+      }
+    }
+    for (const auto& [number, object] : trees) {
+      if (number > 1 && !with_content_) break;
+      add_tree(input.tree(object->path), variant_at(object->path, survey_).path,
+               carrier.first_input);
+    }
+  }
+
   std::vector<std::string> finish() {
     for (auto& [path, variants] : trees_) {
       for (auto& [signature, tree] : variants) {
@@ -79,6 +117,19 @@ class Copier {
   }
 
  private:
+  void add_carried_cycles(const InputFile::Object& object, const InputFile& input,
+                          const std::string& file) {
+    std::vector<TKey*> cycles = object.cycles;
+    if (object.path == provenance_name) {
+      cycles.pop_back();  // the part's own
+    } else if (TClass* type = TClass::GetClass(object.class_name.c_str(), true, true);
+               type != nullptr && type->GetMerge() != nullptr) {
+      // The sum was begun first and written last. The other cycles could not be added to it.
+      std::ranges::rotate(cycles, cycles.end() - 1);
+    }
+    for (TKey* key : cycles) add_object(read_side_object(*key, input), object, true, file);
+  }
+
   void add_tree(TTree& tree, const std::string& path, const std::string& file) {
     auto& variants = trees_[path];
     auto& joined = variants[signature_of(tree)];
@@ -182,9 +233,14 @@ SideObjects survey_side_objects(const InputFile& file, const std::string& tree_p
 
 std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& output) {
   if (survey.side_bytes == 0) return {};
+  if (std::ranges::none_of(survey.segments, &Segment::is_carried)) {
+    copy_empty_side_trees(survey, output);
+    return {};
+  }
   Copier copier(survey, output, true);
+  for (const Carrier& carrier : survey.carriers) copier.add(carrier);
   for (const Segment& segment : survey.segments) {
-    if (segment.counts) copier.add(segment);
+    if (survey.carriers.empty() && segment.is_carried()) copier.add(segment);
   }
   return copier.finish();
 }
@@ -192,7 +248,11 @@ std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& out
 void copy_empty_side_trees(const Survey& survey, TDirectory& output) {
   if (survey.side_bytes == 0) return;
   Copier copier(survey, output, false);
-  copier.add(*std::ranges::find(survey.segments, true, &Segment::counts));
+  if (survey.carriers.empty()) {
+    copier.add(*std::ranges::find(survey.segments, true, &Segment::counts));
+  } else {
+    copier.add(survey.carriers.front());
+  }
   copier.finish();
 }
 

@@ -24,8 +24,9 @@ struct SideObjects {
 /// Throws if one is damaged. Large trees are only checked when they are copied.
 SideObjects survey_side_objects(const InputFile& file, const std::string& tree_path);
 
-/// Copies those of every segment that counts: trees are joined, histograms and whatever else ROOT
-/// can merge are summed, and the rest get a cycle for each file. Returns warnings.
+/// Copies those of the carried segments, or of the carriers: trees are joined, histograms and
+/// whatever else ROOT can merge are summed, and the rest get a cycle for each file. Returns
+/// warnings.
 std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& output);
 
 /// Gives `output` the side trees with no entries, so that programs which expect them find them.

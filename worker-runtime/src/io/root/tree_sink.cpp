@@ -12,7 +12,6 @@
 namespace hepherd {
 namespace {
 
-// A block is a count of baskets, a `BasketRecord` for each, then the baskets.
 // An index file is the size of the empty ROOT file, that file, then every `BasketRecord`.
 using Count = std::uint64_t;
 
@@ -21,11 +20,11 @@ class TreeSink final : public Sink {
   explicit TreeSink(TreeLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
 
   void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) override {
-    block.resize(sizeof(Count) + (last - first) * sizeof(BasketRecord));
-    store<Count>(block.data(), last - first);
+    block.resize(sizeof(BlockCount) + (last - first) * sizeof(BasketRecord));
+    store<BlockCount>(block.data(), last - first);
     for (std::size_t column = first; column < last; ++column) {
       const BasketRecord record = sealer_.seal(cluster, column, block);
-      store(block.data() + sizeof(Count) + (column - first) * sizeof record, record);
+      store(block.data() + sizeof(BlockCount) + (column - first) * sizeof record, record);
     }
   }
 
@@ -37,11 +36,11 @@ class TreeSink final : public Sink {
     const std::uint64_t cluster_start = part.bytes;
     std::vector<BasketRecord> records;
     for (const auto block : blocks) {
-      const auto count = load<Count>(block.data());
-      const auto baskets = block.subspan(sizeof(Count) + count * sizeof(BasketRecord));
+      const auto count = load<BlockCount>(block.data());
+      const auto baskets = block.subspan(sizeof(BlockCount) + count * sizeof(BasketRecord));
       std::uint64_t offset = 0;
       for (std::size_t i = 0; i < count; ++i) {
-        auto record = load<BasketRecord>(&block[sizeof(Count) + i * sizeof(BasketRecord)]);
+        auto record = load<BasketRecord>(&block[sizeof(BlockCount) + i * sizeof(BasketRecord)]);
         record.position = part.bytes + offset;
         BasketSealer::place(&baskets[offset], record.position);
         offset += record.bytes;

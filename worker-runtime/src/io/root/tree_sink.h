@@ -30,6 +30,9 @@ struct BasketRecord {
   std::uint32_t largest_count = 0;
 };
 
+/// A block is this count of baskets, a `BasketRecord` for each, then the baskets.
+using BlockCount = std::uint64_t;
+
 /// Writes a TTree with one basket a column a cluster. Baskets are appended to an empty ROOT file as
 /// plain bytes; ROOT itself only sees the file at the end, to add the header that lists them.
 std::unique_ptr<Sink> make_tree_sink(TreeLayout layout);
