@@ -1,5 +1,6 @@
 """`hepherd control` and `hepherd migrate`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +8,21 @@ import typer
 
 from hepherd.cli.options import Keep
 from hepherd.cli.part_setup import BROKER, DATABASE, PANEL, secret, start_logging
+from hepherd.domain.errors import BadJobError
+from hepherd.domain.quantities import parse_duration
 
 app = typer.Typer()
+
+
+def keep_seconds(text: str | None) -> float | None:
+    """A unit is required: `30` is more likely meant as days than as seconds."""
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if text.strip()[-1:].isalpha() and 1 <= (seconds := parse_duration(text)) <= 36500 * 86400:
+            return seconds
+    problem = f"expected a duration from 1s to 36500d, with its unit, such as 30d; got '{text}'."
+    raise BadJobError("bad_option", problem, "--keep")
 
 
 @app.command(rich_help_panel=PANEL)
@@ -16,16 +30,26 @@ def control(
     storage: Annotated[Path | None, typer.Option(help="The folder for jobs' outputs.")] = None,
     keep: Keep = None,
 ) -> None:
-    """Place jobs on nodes. Needs HEPHERD_DATABASE_URL and HEPHERD_BROKER_URL."""
+    """Place jobs and free storage. Needs HEPHERD_DATABASE_URL and HEPHERD_BROKER_URL."""
     from hepherd.alarm import Alarm
+    from hepherd.control.sweeper import Sweeper
     from hepherd.control.worker import run_control
     from hepherd.nudges import Nudges
     from hepherd.services.database import Database
+    from hepherd.services.deployment import Deployment
 
+    seconds = keep_seconds(keep)
+    if seconds is not None and storage is None:
+        raise BadJobError("bad_option", "it needs --storage, as the server has it.", "--keep")
+    if seconds is not None and storage is not None and not storage.is_dir():
+        raise BadJobError("bad_option", f"there is no folder '{storage}'.", "--storage")
     start_logging()
     alarm = Alarm()
     alarm.stop_on_signals()
-    run_control(Database(secret(DATABASE)), Nudges(secret(BROKER)), alarm)
+    database, nudges = Database(secret(DATABASE)), Nudges(secret(BROKER))
+    if storage is not None:
+        Sweeper(Deployment(database, nudges, storage.resolve(), ()), seconds).start()
+    run_control(database, nudges, alarm)
 
 
 @app.command(rich_help_panel=PANEL)

@@ -26,4 +26,6 @@ def run_control(database: Database, nudges: Nudges, alarm: Alarm) -> None:
         except UnavailableError as error:
             _log.warning("no pass: %s", error.message)
             reachable_since = time.monotonic()
+        except Exception:
+            _log.exception("a pass failed; the next one tries again")
         alarm.sleep(_PASS_SECONDS)
