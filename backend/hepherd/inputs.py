@@ -108,7 +108,7 @@ def _listed_files(path: str, guard: PathGuard, missing_ok: bool) -> list[str]:
     text = _read(path, _LIST_PLACE, guard, MAX_LIST_BYTES)
     folder = Path(path).parent
     files: list[str] = []
-    with _inside(path, _LIST_PLACE):
+    with inside_file(path, _LIST_PLACE):
         for number, pattern in parse_file_list(text).items():
             room = MAX_INPUT_FILES - len(files)
             try:
@@ -120,7 +120,7 @@ def _listed_files(path: str, guard: PathGuard, missing_ok: bool) -> list[str]:
 
 def _mask(path: str, place: str, guard: PathGuard) -> list[LumiRange]:
     text = _read(path, place, guard, MAX_MASK_BYTES)
-    with _inside(path, place):
+    with inside_file(path, place):
         return parse_lumi_mask(text)
 
 
@@ -136,7 +136,7 @@ def _read(path: str, place: str, guard: PathGuard, limit_bytes: int) -> bytes:
 
 
 @contextmanager
-def _inside(path: str, place: str) -> Iterator[None]:
+def inside_file(path: str, place: str) -> Iterator[None]:
     """Adds to an error about a file's content which file it is, and where the job names it."""
     try:
         yield

@@ -12,6 +12,12 @@ from hepherd.paths import anchor_path, anchor_pattern, nearest_file
 
 def load_job(path: Path) -> Spec:
     """Reads a job file. Its paths come back absolute, and its name defaults to the file's."""
+    # Resolved, so that the job is the same one, and resumes, from whichever folder it is named.
+    return anchor_paths(read_job(path), path.parent.resolve())
+
+
+def read_job(path: Path) -> Spec:
+    """Like `load_job`, with the paths as they are written."""
     try:
         with path.open("rb") as file:
             text = file.read(MAX_JOB_FILE_BYTES + 1)
@@ -19,8 +25,7 @@ def load_job(path: Path) -> Spec:
         advice = nearest_file(path.absolute()) if isinstance(error, FileNotFoundError) else ""
         problem = f"cannot read the job file '{path}': {error.strerror}.{advice}"
         raise BadJobError("missing_file", problem) from None
-    # Resolved, so that the job is the same one, and resumes, from whichever folder it is named.
-    spec = anchor_paths(parse_job_text(text), path.parent.resolve())
+    spec = parse_job_text(text)
     stem = path.stem[:200].encode(errors="replace").decode()  # a file's name may not be UTF-8
     return spec.model_copy(update={"name": spec.name or stem})
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hepherd.cli.counts import counted
+from hepherd.domain.sizes import format_size
 
 _MAX_LISTED = 10
 
@@ -32,6 +33,26 @@ def books(report: _Json) -> Iterator[tuple[str, str]]:
         yield "Side objects", f"{', '.join(names[:_MAX_LISTED])}{rest}{excess}"
     if replaced := report.get("memory", {}).get("worker_replacements"):
         yield "Replaced", f"{counted(replaced, 'worker')} over max_private_memory"
+
+
+def command_results(report: _Json) -> Iterator[tuple[str, str]]:
+    """The report of a `command` job has no events, cut flow or streams."""
+    if (code := report.get("exit_code")) is not None:
+        yield "Exit code", str(code)
+    if peak := report.get("memory", {}).get("peak_pss_bytes"):
+        yield "Peak memory", f"{format_size(peak)} (PSS)"
+    yield from _listed("Process", report.get("processes", []), _process)
+    for warning in report.get("warnings", []):
+        yield "Warning", warning
+
+
+def _process(process: _Json) -> str:
+    sizes = (
+        f"{format_size(process[key])} {kind}"
+        for kind in ("private", "shared")
+        if (key := f"peak_{kind}_bytes") in process
+    )
+    return f"{process.get('name', '')}: {', '.join(sizes)}"
 
 
 def _cross_section(found: _Json) -> str:

@@ -4,18 +4,31 @@ import sys
 
 import typer
 
-from hepherd.cli import accounts, control, local, node, remote, server, up
+from hepherd.cli import (
+    accounts,
+    completion,
+    control,
+    local,
+    node,
+    remote,
+    remote_files,
+    remote_nodes,
+    server,
+    up,
+)
 from hepherd.cli.printable import printable
 from hepherd.domain.errors import BadJobError, HepherdError
 
 app = typer.Typer(
     help="Multicore particle-physics event jobs.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
 )
 app.add_typer(local.app)
+app.add_typer(completion.app)
 app.add_typer(remote.app)
+app.add_typer(remote_files.app)
+app.add_typer(remote_nodes.app)
 app.add_typer(accounts.app)
 app.add_typer(up.app)
 app.add_typer(server.app)

@@ -1,158 +1,159 @@
-"""The commands that talk to a running service."""
+"""The commands that queue, show and stop a service's jobs."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hepherd.cli.printable import printable
+from hepherd.cli import completion
+from hepherd.cli.client_setup import PANEL, AsJson, JobId, connect, say
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.states import JobState
 
 if TYPE_CHECKING:
+    from hepherd.client.sending import Sent
     from hepherd.client.service import ServiceClient
     from hepherd.domain.records import JobDetail
 
 app = typer.Typer()
 
-_PANEL = "Use a service (set HEPHERD_URL and HEPHERD_TOKEN)"
-_Id = Annotated[str, typer.Argument(metavar="ID", help="As 'submit' or 'jobs' printed it.")]
-_Json = Annotated[bool, typer.Option("--json", help="Print the API's answer as JSON.")]
 _Wait = Annotated[bool, typer.Option("--wait", help="Follow the job until it ends.")]
 _Labels = Annotated[
     list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="Repeat it for more.")
 ]
+_Uploads = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--upload", metavar="PATH", help="Send this file or folder too. Repeat it for more."
+    ),
+]
+_NoUpload = Annotated[
+    bool, typer.Option("--no-upload", help="Send nothing: all that it names is in the data roots.")
+]
+_After = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ID[:STREAM]",
+        help="Wait for that job, and read its stream in place of the job file's input files.",
+        autocompletion=completion.job_ids,
+    ),
+]
+_Key = Annotated[
+    str | None, typer.Option(metavar="WORD", help="The same job and key are queued only once.")
+]
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=PANEL)
 def submit(
     job_file: Annotated[Path, typer.Argument(metavar="JOB", help="The job file.")],
     wait: _Wait = False,
     labels: _Labels = None,
     priority: Annotated[int, typer.Option(help="Higher starts first.")] = 0,
-    as_json: _Json = False,
+    after: _After = None,
+    uploads: _Uploads = None,
+    no_upload: _NoUpload = False,
+    key: _Key = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Queue a job, and print its id."""
-    from hepherd.jobfile import load_job
+    """Upload the processors, masks and lists that a job names, queue it, and print its id."""
+    from hepherd.client.facade import Client
 
-    spec = load_job(job_file)
-    client = _connect()
-    job = client.submit(spec, _parse_labels(labels), priority)
+    if uploads and no_upload:
+        raise BadJobError("bad_option", "give either --upload or --no-upload.")
+    client = Client()
+    job = client.submit(
+        job_file,
+        upload=uploads or not no_upload,
+        after=after,
+        labels=_parse_labels(labels),
+        priority=priority,
+        key=key,
+        on_upload=_show_sent,
+    )
     if not as_json:
         print(job.id, flush=True)
-    _show_queued(client, job, wait, as_json)
+    _show_queued(client.service, job, wait, as_json)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=PANEL)
 def jobs(
     states: Annotated[list[JobState] | None, typer.Option("--state", help="Only these.")] = None,
     labels: _Labels = None,
+    owner: Annotated[str | None, typer.Option(metavar="USER", help="Only this user's.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="At most this many.")] = 50,
-    as_json: _Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """List jobs, newest first."""
     from hepherd.cli import remote_views
 
     pairs = [f"{key}={value}" for key, value in _parse_labels(labels).items()]
-    page = _connect().jobs(states or [], pairs, limit)
+    if owner is not None and not owner.isprintable():
+        raise BadJobError("bad_option", f"expected a user's name; got {owner!r}.", "--owner")
+    page = connect().jobs(states or [], pairs, limit, owner)
     (remote_views.print_json if as_json else remote_views.print_jobs)(page)
 
 
-@app.command(rich_help_panel=_PANEL)
-def status(job_id: _Id, as_json: _Json = False) -> None:
-    """Show one job."""
-    from hepherd.cli import remote_views
+@app.command(rich_help_panel=PANEL)
+def status(job_id: JobId, as_json: AsJson = False) -> None:
+    """Show one job, with its tasks and attempts if it has several."""
+    from hepherd.cli import remote_views, task_views
 
-    job = _connect().job(job_id)
+    client = connect()
+    job = client.job(job_id)
     if as_json:
         remote_views.print_json(job)
-    else:
-        remote_views.print_job(job, sys.stdout)
+        return
+    remote_views.print_job(job, sys.stdout)
+    task_views.print_history(job, client.tasks(job.id).items, client.attempts(job.id))
 
 
-@app.command(rich_help_panel=_PANEL)
-def get(
-    job_id: _Id,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Made if it does not exist.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
-    as_json: _Json = False,
-) -> None:
-    """Download the files of a job that has ended."""
-    from hepherd.cli import remote_views
-
-    client = _connect()
-    job = client.job(job_id)
-    if not job.terminal:
-        raise BadJobError("not_ended", f"job {job.id} is still {job.state}: wait until it ends.")
-    page = client.outputs(job.id)
-    taken = [out / file.path for file in page.items if os.path.lexists(out / file.path)]
-    if taken and not force:
-        raise BadJobError("exists", f"'{taken[0]}' exists: choose another --out, or add --force.")
-    try:
-        for file in page.items:
-            client.download(job.id, file.path, out)
-    except OSError as error:
-        raise BadJobError("bad_path", f"cannot write to '{out}': {error.strerror}.") from None
-    if as_json:
-        remote_views.print_json(page)
-    else:
-        remote_views.print_outputs(page, out)
-    _require_success(job)
-
-
-@app.command(rich_help_panel=_PANEL)
-def cancel(job_id: _Id, as_json: _Json = False) -> None:
+@app.command(rich_help_panel=PANEL)
+def cancel(job_id: JobId, as_json: AsJson = False) -> None:
     """Stop a job, or take it out of the queue."""
     from hepherd.cli import remote_views
 
-    job = _connect().cancel(job_id)
+    job = connect().cancel(job_id)
     if as_json:
         remote_views.print_json(job)
     else:
         print(f"Job {job.id} is {'cancelled' if job.terminal else 'stopping'}.")
 
 
-@app.command(rich_help_panel=_PANEL)
-def retry(job_id: _Id, wait: _Wait = False, as_json: _Json = False) -> None:
+@app.command(rich_help_panel=PANEL)
+def retry(job_id: JobId, wait: _Wait = False, as_json: AsJson = False) -> None:
     """Queue a failed or cancelled job again, to go on from its checkpoint."""
-    client = _connect()
+    client = connect()
     _show_queued(client, client.retry(job_id), wait, as_json)
 
 
-@app.command(rich_help_panel=_PANEL)
-def nodes(as_json: _Json = False) -> None:
-    """List the nodes, and what is free on each."""
-    from hepherd.cli import remote_views
+def _show_sent(sent: "Sent") -> None:
+    from hepherd.cli import progress_views
 
-    (remote_views.print_json if as_json else remote_views.print_nodes)(_connect().nodes())
-
-
-def _connect() -> "ServiceClient":
-    from hepherd.client.service import ServiceClient
-    from hepherd.client.settings import default_connection
-
-    return ServiceClient(default_connection())
+    progress_views.show_sent(sent)
 
 
 def _show_queued(client: "ServiceClient", job: "JobDetail", wait: bool, as_json: bool) -> None:
-    from hepherd.cli import remote_views
+    if not (wait or as_json or job.terminal):  # with no table to draw, it ends sooner
+        say(f"Queued. {job.waiting_reason}" if job.state is JobState.QUEUED else "It is running.")
+        return
+
+    from hepherd.cli import progress_views, remote_views
 
     if wait:
         try:
-            job = remote_views.show_progress(client.follow(job.id))
+            job = progress_views.show_progress(client.follow(job.id))
         except KeyboardInterrupt:
-            print(f"The job goes on; 'hepherd cancel {job.id}' stops it.", file=sys.stderr)
+            say(f"The job goes on; 'hepherd cancel {job.id}' stops it.")
             raise
     if as_json:
         remote_views.print_json(job)
     elif job.state is JobState.SUCCEEDED:
         remote_views.print_job(job, sys.stderr)
     elif not wait:
-        print(printable(f"Queued. {job.waiting_reason}"), file=sys.stderr)
+        say(f"The job with that key has ended: it is {job.state}.")
     if wait:
-        _require_success(job)
+        require_success(job)
 
 
 def _parse_labels(pairs: list[str] | None) -> dict[str, str]:
@@ -162,7 +163,7 @@ def _parse_labels(pairs: list[str] | None) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs or [])
 
 
-def _require_success(job: "JobDetail") -> None:
+def require_success(job: "JobDetail") -> None:
     if job.error is not None and job.refused:
         raise BadJobError(job.error.code, job.error.message)
     resumable = (job.report or {}).get("resumable")

@@ -1,25 +1,25 @@
 """Shows the service's answers in a terminal. Every cell is plain text, never markup."""
 
 import json
+import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TextIO
 
 from pydantic import BaseModel
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from hepherd.cli.books import books
+from hepherd.cli.books import books, command_results
 from hepherd.cli.plots import plots
 from hepherd.cli.printable import printable
 from hepherd.cli.tables import print_table
-from hepherd.domain.records import Job, JobDetail, JobPage, NodePage, OutputPage
+from hepherd.domain.records import Job, JobDetail, JobPage, Node, NodePage, OutputPage
 from hepherd.domain.sizes import format_size
 from hepherd.domain.states import JobState
 
+_SOFTWARE = "software/"
 _COLOURS = {JobState.RUNNING: "cyan", JobState.SUCCEEDED: "green", JobState.FAILED: "red"}
 
 
@@ -29,10 +29,18 @@ def print_json(answer: BaseModel) -> None:
 
 def print_jobs(page: JobPage) -> None:
     rows = [
-        (job.id, job.name, _state(job), _events(job), str(job.cores), _time(job.submitted_at))
+        (
+            job.id,
+            job.name,
+            _state(job),
+            job.owner,
+            _events(job),
+            str(job.cores),
+            _time(job.submitted_at),
+        )
         for job in page.items
     ]
-    print_table(["ID", "NAME", "STATE", "EVENTS", "CORES", "SUBMITTED"], rows, sys.stdout)
+    print_table(["ID", "NAME", "STATE", "OWNER", "EVENTS", "CORES", "SUBMITTED"], rows, sys.stdout)
     if page.next_cursor is not None:
         print("There are older jobs: raise --limit.", file=sys.stderr)
 
@@ -40,17 +48,22 @@ def print_jobs(page: JobPage) -> None:
 def print_job(job: JobDetail, file: TextIO) -> None:
     facts: list[tuple[str, str | Text | None]] = [
         ("Job", f"{job.id} ({job.name})"),
+        ("Owner", job.owner),
         ("State", _state(job)),
         ("Waiting", job.waiting_reason),
+        ("Estimated start", _time(job.estimated_start_at) if job.estimated_start_at else None),
+        ("Command", shlex.join(job.spec.get("command", []))),
+        ("Input job", job.spec.get("input", {}).get("job")),
         ("Error", _plain(job.error.message, keep="\n") if job.error else None),
         ("Events", _events(job)),
         ("Booked", f"cores: {job.cores}, memory: {format_size(job.memory_bytes)}"),
         ("Node", job.node),
-        ("Attempt", str(job.attempt) if job.attempt > 1 else None),
         ("Labels", ", ".join(f"{key}={value}" for key, value in job.labels.items())),
         ("Submitted", _time(job.submitted_at)),
         ("Run time", _run_time(job)),
-        *_results(job),
+        *(command_results(job.report or {}) if "command" in job.spec else _results(job)),
+        ("Output folder", job.spec.get("output", {}).get("dir")),
+        ("Files", f"removed on {_time(job.purged_at)}" if job.purged_at else None),
     ]
     print_table([], [(name, value) for name, value in facts if value], file)
     if drawn := plots(job.report):
@@ -72,39 +85,20 @@ def print_outputs(page: OutputPage, folder: Path) -> None:
 
 
 def print_nodes(page: NodePage) -> None:
-    rows = [
-        (
-            node.name,
-            "online" if node.online else "offline",
-            f"{node.free_cores} of {node.cores}",
-            f"{format_size(node.free_memory_bytes)} of {format_size(node.memory_bytes)}",
-        )
-        for node in page.items
+    headings = ["NAME", "STATE", "FREE CORES", "FREE MEMORY", "SOFTWARE", "LABELS"]
+    print_table(headings, list(map(_node_row, page.items)), sys.stdout)
+
+
+def _node_row(node: Node) -> list[str]:
+    labels = sorted(node.labels.items())
+    return [
+        node.name,
+        ("online" if node.online else "offline") + (", cordoned" if node.cordoned else ""),
+        f"{node.free_cores} of {node.cores}",
+        f"{format_size(node.free_memory_bytes)} of {format_size(node.memory_bytes)}",
+        ", ".join(key.removeprefix(_SOFTWARE) for key, _ in labels if key.startswith(_SOFTWARE)),
+        ", ".join(f"{key}={value}" for key, value in labels if not key.startswith(_SOFTWARE)),
     ]
-    print_table(["NAME", "STATE", "FREE CORES", "FREE MEMORY"], rows, sys.stdout)
-
-
-def show_progress(updates: Iterable[JobDetail]) -> JobDetail:
-    """Returns the last update. A terminal gets a bar; a log gets a line for each change."""
-    console = Console(stderr=True)
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=None)
-        said = None
-        for job in updates:
-            doing = printable(job.waiting_reason or f"Running on node {job.node}.")
-            if doing != said and not job.terminal and not console.is_terminal:
-                print(doing, file=sys.stderr)
-            said = doing
-            bar.update(task, description=doing, completed=job.events_done, total=job.events_total)
-    return job
 
 
 def _results(job: JobDetail) -> Iterator[tuple[str, str]]:
@@ -120,7 +114,7 @@ def _results(job: JobDetail) -> Iterator[tuple[str, str]]:
     yield from books(report)
     for warning in report.get("warnings", []):
         yield "Warning", warning
-    if report.get("resumable"):
+    if report.get("resumable") and job.state.retryable and job.purged_at is None:
         yield "Checkpoint", f"'hepherd retry {job.id}' goes on from it"
 
 

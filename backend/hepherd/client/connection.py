@@ -65,7 +65,8 @@ class Connection:
         except ValidationError:
             return self._foreign(response)
         kind = UnreachableError if response.is_server_error else RequestError
-        return kind(problem.code, problem.detail)
+        place = problem.place or ""
+        return kind(problem.code, problem.detail.removeprefix(f"{place}: "), place)
 
     def _foreign(self, response: httpx.Response) -> RequestError:
         kind = UnreachableError if response.is_server_error else RequestError

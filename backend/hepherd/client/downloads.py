@@ -1,0 +1,165 @@
+"""Fetches a job's files, and checks them against its report.
+
+They keep hidden names until all are here and checked, so a call that broke off can be repeated,
+and then goes on where it stopped.
+"""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from hepherd.client.connection import RequestError, UnreachableError
+from hepherd.client.patience import patiently
+from hepherd.client.service import ServiceClient, path_in
+from hepherd.domain.errors import BadJobError, HepherdError
+from hepherd.domain.records import JobDetail, OutputFile, OutputPage
+from hepherd.domain.states import JobState
+
+_REPORT = "report.json"
+
+
+class _Promise(BaseModel):
+    path: str
+    bytes: int
+    adler32: str
+
+
+class _Stream(BaseModel):
+    files: list[_Promise]
+
+
+class _Report(BaseModel):
+    streams: dict[str, _Stream]
+
+
+class Download:
+    """`on_progress` gets the bytes that are here so far, and those of all the files."""
+
+    def __init__(
+        self,
+        service: ServiceClient,
+        job: JobDetail,
+        folder: Path,
+        attempt: int | None = None,
+        on_progress: Callable[[int, int], object] | None = None,
+    ) -> None:
+        self._service, self._job, self._folder, self._attempt = service, job, folder, attempt
+        self._on_progress = on_progress
+        self._done_bytes = self._total_bytes = 0
+
+    def run(self, *, overwrite: bool) -> OutputPage:
+        self._require_files()
+        page = self._service.outputs(self._job.id, self._attempt)
+        self._total_bytes = sum(file.bytes for file in page.items)
+        targets = [path_in(self._folder, file.path) for file in page.items]
+        if not overwrite and (taken := next(filter(os.path.lexists, targets), None)):
+            raise BadJobError("exists", f"'{taken}' exists: choose another --out, or add --force.")
+        try:
+            promises = self._promises(page)
+            for file in page.items:
+                self._fetch_checked(file, promises.get(file.path))
+                self._done_bytes += file.bytes
+            for file, target in zip(page.items, targets, strict=True):
+                self._partial(file).replace(target)
+        except OSError as error:
+            problem = f"cannot write to '{self._folder}': {error.strerror}."
+            raise BadJobError("bad_path", problem) from None
+        return page
+
+    def _require_files(self) -> None:
+        job = self._job
+        if job.purged_at is not None:
+            copy = (
+                job.spec.get("output", {}).get("dir") if job.state is JobState.SUCCEEDED else None
+            )
+            raise RequestError(
+                "purged",
+                f"job {job.id}'s files were removed on {job.purged_at.astimezone():%Y-%m-%d}, as "
+                "the service keeps them only for a time. "
+                + (f"They were sent to '{copy}'." if copy else "Its report is still there."),
+            )
+        if self._attempt is not None:
+            attempts = self._service.attempts(job.id)
+            if any(a.number == self._attempt and a.ended_at is None for a in attempts):
+                problem = f"attempt {self._attempt} of job {job.id} is still running."
+                raise BadJobError("not_ended", problem)
+        elif not job.terminal:
+            raise BadJobError(
+                "not_ended", f"job {job.id} is still {job.state}: wait until it ends."
+            )
+
+    def _promises(self, page: OutputPage) -> dict[str, _Promise]:
+        """The job's report speaks of its published files; any other folder has its own."""
+        listed = {file.path: file for file in page.items}
+        is_published = self._attempt is None and self._job.state is JobState.SUCCEEDED
+        report = _Report(streams={})
+        with suppress(ValidationError):  # a command's has no streams
+            if is_published:
+                report = _Report.model_validate(self._job.report)
+            elif _REPORT in listed:
+                self._fetch_checked(listed[_REPORT], None)
+                report = _Report.model_validate_json(self._partial(listed[_REPORT]).read_bytes())
+        promises = {file.path: file for stream in report.streams.values() for file in stream.files}
+        if is_published and (lost := sorted(promises.keys() - listed.keys())):
+            raise self._damaged(lost[0], "is in its report, but no longer on the service")
+        return promises
+
+    def _fetch_checked(self, file: OutputFile, promise: _Promise | None) -> None:
+        if promise is not None and promise.bytes != file.bytes:
+            sizes = f"has {file.bytes:,} bytes, and its report says {promise.bytes:,}"
+            raise self._damaged(file.path, sizes)
+        path = self._partial(file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for _ in range(2):  # the fault may be on the way, or in what an earlier call left
+            path.touch()
+            while (size_bytes := path.stat().st_size) < file.bytes:
+                patiently(partial(self._fetch_more, file, path))
+                if path.stat().st_size == size_bytes:
+                    break
+            if path.stat().st_size != file.bytes:
+                fault = f"came with {path.stat().st_size:,} bytes, not {file.bytes:,}"
+            elif promise is not None and (found := _adler32(path)) != promise.adler32:
+                fault = f"has the adler32 {found}, and its report says {promise.adler32}"
+            else:
+                return
+            path.unlink()
+        raise self._damaged(file.path, fault)
+
+    def _fetch_more(self, file: OutputFile, path: Path) -> None:
+        """Fails only if it gains nothing."""
+        offset_bytes = path.stat().st_size
+        reading = self._service.open_output(self._job.id, file.path, self._attempt, offset_bytes)
+        try:
+            with reading as reply, path.open("ab" if reply.status_code == 206 else "wb") as copy:
+                for chunk in reply.iter_bytes():
+                    copy.write(chunk)
+                    if self._on_progress is not None:
+                        self._on_progress(self._done_bytes + copy.tell(), self._total_bytes)
+        except UnreachableError:
+            if path.stat().st_size <= offset_bytes:
+                raise
+
+    def _partial(self, file: OutputFile) -> Path:
+        which = (self._job.id, self._attempt or -self._job.attempt, file.path, file.bytes)
+        name = f".hepherd-{hashlib.sha256(repr(which).encode()).hexdigest()[:16]}.partial"
+        return path_in(self._folder, file.path).with_name(name)
+
+    def _damaged(self, path: str, fault: str) -> HepherdError:
+        message = (
+            f"'{path}' of job {self._job.id} {fault}. Run the job again, and tell the operator."
+        )
+        return HepherdError("damaged_output", message)
+
+
+def _adler32(path: Path) -> str:
+    checksum = zlib.adler32(b"")
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            checksum = zlib.adler32(chunk, checksum)
+    return f"{checksum:08x}"
