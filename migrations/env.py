@@ -2,6 +2,7 @@
 
 from alembic import context
 
+from hepherd.db import account_tables  # noqa: F401 (adds its tables to the metadata)
 from hepherd.db.tables import Row
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=Row.metadata)

@@ -37,7 +37,7 @@ def deployment(store_urls: tuple[str, str], tmp_path: Path) -> Iterator[Deployme
     database = Database(store_urls[0])
     database.migrate()
     with database.transaction() as session:
-        session.execute(text("TRUNCATE users, nodes CASCADE"))
+        session.execute(text("TRUNCATE users, nodes, throttles, audit CASCADE"))
         session.add(UserRow(name=FIRST_ADMIN, role=Role.ADMIN, max_priority=1000))
     storage, root = tmp_path / "storage", tmp_path / "data"
     storage.mkdir()

@@ -1,80 +1,42 @@
 """Who may call a route. Every route depends on exactly one of the rules here."""
 
-import hashlib
-import hmac
-import time
-from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
 
+from hepherd.api import inputs, trail
+from hepherd.api.site import Tokens as Tokens
+from hepherd.api.site import require_own_page, same_secret
 from hepherd.domain.callers import FIRST_ADMIN, Caller, Role
 from hepherd.domain.refusals import ForbiddenError, UnauthenticatedError
+from hepherd.services import tokens
+from hepherd.services.tokens import Credential
 
-LOGIN_SECONDS = 30 * 86400
-_COOKIE_VERSION = "1"
-
-
-@dataclass(frozen=True, repr=False)
-class Tokens:
-    user: str
-    node: str
-
-    @property
-    def cookie_name(self) -> str:
-        """Browsers share cookies between a host's ports, so each service has its own name."""
-        return f"hepherd_{self._sign('name')[:8]}"
-
-    def cookie(self, expires: int) -> str:
-        """Proves a login until `expires` (Unix time) without holding the token."""
-        claim = f"{_COOKIE_VERSION}.{expires}"
-        return f"{claim}.{self._sign(claim)}"
-
-    def accepts_cookie(self, cookie: str) -> bool:
-        claim, _, signature = cookie.rpartition(".")
-        version, _, expires = claim.partition(".")
-        signed = same_secret(signature, self._sign(claim))
-        return signed and version == _COOKIE_VERSION and int(expires) > time.time()
-
-    def _sign(self, text: str) -> str:
-        return hmac.new(self.user.encode(), text.encode(), hashlib.sha256).hexdigest()
-
-
-def same_secret(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(), expected.encode())
-
-
-async def _tokens(request: Request) -> Tokens:
-    tokens: Tokens = request.app.state.tokens
-    return tokens
-
-
-ServiceTokens = Annotated[Tokens, Depends(_tokens)]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
+class _NodeMessage(BaseModel):
+    name: str
+
+
 async def anyone() -> None:
-    """For routes that tell nothing about jobs or nodes."""
+    """For routes that tell nothing about jobs, nodes or users."""
 
 
-async def readers(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
-    if bearer is None and tokens.accepts_cookie(request.cookies.get(tokens.cookie_name, "")):
-        if request.method not in ("GET", "HEAD") and not _from_own_page(request):
-            message = "a login cookie changes things only from the dashboard's own pages."
-            raise ForbiddenError("cross_origin", message)
-    else:
-        _require(bearer, tokens.user, other=tokens.node)
-    return Caller(FIRST_ADMIN, Role.ADMIN)
+async def readers(request: Request, bearer: _Bearer) -> Caller:
+    return await _caller(request, bearer, Role.VIEWER, Role.USER, Role.ADMIN)
 
 
-async def users(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
-    return await readers(request, tokens, bearer)
+async def users(request: Request, bearer: _Bearer) -> Caller:
+    return await _caller(request, bearer, Role.USER, Role.ADMIN)
 
 
-async def admins(request: Request, tokens: ServiceTokens, bearer: _Bearer) -> Caller:
-    return await readers(request, tokens, bearer)
+async def admins(request: Request, bearer: _Bearer) -> Caller:
+    return await _caller(request, bearer, Role.ADMIN)
 
 
 Reader = Annotated[Caller, Depends(readers)]
@@ -82,27 +44,58 @@ User = Annotated[Caller, Depends(users)]
 Admin = Annotated[Caller, Depends(admins)]
 
 
-async def nodes(tokens: ServiceTokens, bearer: _Bearer) -> None:
-    _require(bearer, tokens.node, other=tokens.user)
+async def nodes(request: Request, bearer: _Bearer) -> None:
+    """A token that is bound to nodes sends only messages whose `name` is one of theirs."""
+    credential = await _credential(request, bearer, cookie=None)
+    if credential.caller is not None:
+        raise _wrong_side()
+    if credential.nodes and request.method not in trail.READING_METHODS:
+        try:
+            name = _NodeMessage.model_validate_json(await inputs.node_body(request)).name[:101]
+        except ValidationError:
+            name = None
+        if name is None or not any(fnmatchcase(name, glob) for glob in credential.nodes):
+            message = f"this token reports only as {', '.join(credential.nodes)}: see --name."
+            raise ForbiddenError("wrong_node", message)
 
 
-def _require(bearer: HTTPAuthorizationCredentials | None, token: str, other: str) -> None:
-    if bearer is None:
-        message = "send 'Authorization: Bearer TOKEN', or open the login link in a browser."
+async def _caller(
+    request: Request, bearer: HTTPAuthorizationCredentials | None, *roles: Role
+) -> Caller:
+    cookie = request.cookies.get(request.app.state.tokens.cookie_name)
+    caller = (await _credential(request, bearer, cookie)).caller
+    if caller is None:
+        raise _wrong_side()
+    if bearer is None and request.method not in trail.READING_METHODS:
+        require_own_page(request)
+    if caller.role not in roles:
+        message = f"this needs the role {' or '.join(roles)}, and yours is {caller.role}."
+        raise ForbiddenError("wrong_role", message)
+    return caller
+
+
+async def _credential(
+    request: Request, bearer: HTTPAuthorizationCredentials | None, cookie: str | None
+) -> Credential:
+    """The files' tokens need no database, so metrics can be read while it is down."""
+    files: Tokens = request.app.state.tokens
+    secret = bearer.credentials if bearer else cookie
+    if not secret:
+        message = "send 'Authorization: Bearer TOKEN', or log in with a browser."
         raise UnauthenticatedError("no_token", message)
-    if same_secret(bearer.credentials, token):
-        return
-    if same_secret(bearer.credentials, other):
-        raise ForbiddenError("wrong_role", "users and nodes cannot call each other's routes.")
-    message = "the token is not this service's: see client.json in its state folder."
-    raise UnauthenticatedError("bad_token", message)
+    if bearer and same_secret(secret, files.user):
+        credential = Credential(Caller(FIRST_ADMIN, Role.ADMIN))
+    elif bearer and same_secret(secret, files.node):
+        credential = Credential(None)
+    else:
+        database = request.app.state.deployment.database
+        credential = await run_in_threadpool(tokens.check, database, secret, not bearer, files.user)
+    draft = trail.draft_of(request)
+    draft.keep = request.method not in trail.READING_METHODS
+    draft.deed.actor = credential.caller.name if credential.caller else None
+    draft.deed.token_id = credential.id
+    return credential
 
 
-def _from_own_page(request: Request) -> bool:
-    """SameSite is not enough: a page on another port of this host is the same site."""
-    if site := request.headers.get("sec-fetch-site"):
-        return site == "same-origin"
-    try:
-        return urlsplit(request.headers.get("origin", "")).netloc == request.headers.get("host")
-    except ValueError:
-        return False
+def _wrong_side() -> ForbiddenError:
+    return ForbiddenError("wrong_role", "users and nodes cannot call each other's routes.")

@@ -5,8 +5,24 @@ from fastapi.routing import APIRoute
 from pydantic.alias_generators import to_camel
 
 from hepherd import __version__
-from hepherd.api import health, jobs, logs, metrics, nodes, outputs, pages, problems, uploads
+from hepherd.api import (
+    accounts,
+    health,
+    jobs,
+    login_links,
+    logins,
+    logs,
+    metrics,
+    nodes,
+    outputs,
+    pages,
+    problems,
+    tokens,
+    uploads,
+)
+from hepherd.api.body_limit import LimitBodies
 from hepherd.api.headers import DefaultHeaders
+from hepherd.api.trail import RecordChanges
 
 
 def create_app() -> FastAPI:
@@ -19,6 +35,7 @@ def create_app() -> FastAPI:
         generate_unique_id_function=_operation_id,
         responses=problems.DOCUMENTED,
     )
+    app.state.public_url = app.state.oidc = None
     for router in (
         jobs.router,
         outputs.router,
@@ -26,11 +43,17 @@ def create_app() -> FastAPI:
         uploads.router,
         nodes.router,
         nodes.internal,
+        logins.router,
+        tokens.router,
+        accounts.router,
     ):
         app.include_router(router, prefix="/api/v1")
     app.include_router(health.router)
     app.include_router(metrics.router)
+    app.include_router(login_links.router)
     app.include_router(pages.router)
+    app.add_middleware(LimitBodies)
+    app.add_middleware(RecordChanges)
     app.add_middleware(DefaultHeaders)
     app.add_middleware(metrics.TimeRequests)
     problems.install(app)

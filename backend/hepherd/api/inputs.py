@@ -3,11 +3,11 @@
 Bodies are read here, as FastAPI would read one of any size before it asks who sent it.
 """
 
-from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from hepherd.api.body_limit import OWN_LIMIT
 from hepherd.domain.job_text import MAX_JOB_FILE_BYTES
 from hepherd.services.deployment import Deployment
 
@@ -19,23 +19,31 @@ async def _deployment(request: Request) -> Deployment:
     return deployment
 
 
-def _body(limit: int) -> Callable[[Request], Awaitable[bytes]]:
-    """Stops reading just past `limit`, which is enough for a parser to refuse the body."""
+async def _job_body(request: Request) -> bytes:
+    return await _body(request, MAX_JOB_FILE_BYTES)
 
-    async def read(request: Request) -> bytes:
+
+async def node_body(request: Request) -> bytes:
+    return await _body(request, _MAX_NODE_MESSAGE_BYTES)
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    """Stops reading just past `limit`, which is enough for a parser to refuse the body."""
+    if not hasattr(request.state, "body"):
+        request.scope[OWN_LIMIT] = True
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
                 break
-        return bytes(body)
-
+        request.state.body = bytes(body)
+    read: bytes = request.state.body
     return read
 
 
 Deployed = Annotated[Deployment, Depends(_deployment)]
-JobBody = Annotated[bytes, Depends(_body(MAX_JOB_FILE_BYTES))]
-NodeBody = Annotated[bytes, Depends(_body(_MAX_NODE_MESSAGE_BYTES))]
+JobBody = Annotated[bytes, Depends(_job_body)]
+NodeBody = Annotated[bytes, Depends(node_body)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[
     str | None, Query(pattern="^[0-9]{1,18}$", description="A page's `next_cursor`.")

@@ -1,17 +1,16 @@
-"""What a browser opens: the login link, the dashboard, and the API's reference."""
+"""What a browser opens: the dashboard, and the API's reference."""
 
 import re
-import time
 from importlib.resources import files
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from hepherd import installation
 from hepherd.api import access
-from hepherd.domain.refusals import NotFoundError, UnauthenticatedError
+from hepherd.domain.refusals import NotFoundError
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(access.anyone)])
 
@@ -20,26 +19,6 @@ _DASHBOARD_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-
-
-@router.get("/login")
-def log_in(
-    request: Request, tokens: access.ServiceTokens, token: str = "", next: str = "/"
-) -> RedirectResponse:
-    if not access.same_secret(token, tokens.user):
-        message = "this login link is not this service's: use the one that 'hepherd up' printed."
-        raise UnauthenticatedError("bad_token", message)
-    on_this_site = re.fullmatch(r"/(?!/)[^\\\x00-\x20\x7f]*", next)
-    response = RedirectResponse(next if on_this_site else "/", 303)
-    response.set_cookie(
-        tokens.cookie_name,
-        tokens.cookie(expires=int(time.time()) + access.LOGIN_SECONDS),
-        max_age=access.LOGIN_SECONDS,
-        httponly=True,
-        samesite="strict",
-        secure=request.url.scheme == "https",
-    )
-    return response
 
 
 @router.get("/openapi.json")
@@ -65,6 +44,7 @@ def get_reference_file(name: str) -> FileResponse:
 
 @router.get("/")
 @router.get("/submit")
+@router.get("/approve")
 @router.get("/jobs")
 @router.get("/jobs/{id}")
 def show_dashboard() -> FileResponse:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from hepherd.cli import login_options
 from hepherd.cli.options import (
     DataRoots,
     Lease,
@@ -29,13 +30,20 @@ def server(
             exists=True, file_okay=False, resolve_path=True, help="The folder for jobs' outputs."
         ),
     ],
-    token_file: Annotated[Path, typer.Option(help="Holds the users' token.")],
-    node_token_file: Annotated[Path, typer.Option(help="Holds the nodes' token.")],
+    token_file: Annotated[Path | None, typer.Option(help="Holds a token for 'admin'.")] = None,
+    node_token_file: Annotated[Path | None, typer.Option(help="Holds a token for nodes.")] = None,
     data: DataRoots = None,
     output_roots: OutputRoots = None,
     lease: Lease = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
     port: Port = DEFAULT_PORT,
+    public_url: login_options.PublicUrl = None,
+    trusted_proxies: login_options.TrustedProxies = None,
+    oidc_issuer: login_options.OidcIssuer = None,
+    oidc_client_id: login_options.OidcClientId = None,
+    oidc_client_secret_file: login_options.OidcSecretFile = None,
+    oidc_label: login_options.OidcLabel = None,
+    oidc_role: login_options.OidcRole = None,
     socket_fd: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Serve the API and the dashboard. Needs HEPHERD_DATABASE_URL and HEPHERD_BROKER_URL."""
@@ -46,8 +54,13 @@ def server(
     from hepherd.services.deployment import Deployment
 
     start_logging()
-    tokens = Tokens(user=read_token(token_file), node=read_token(node_token_file))
-    if tokens.user == tokens.node:
+    public_url = login_options.checked_public_url(public_url)
+    proxies = login_options.checked_proxies(trusted_proxies)
+    oidc = login_options.oidc_settings(
+        public_url, oidc_issuer, oidc_client_id, oidc_client_secret_file, oidc_label, oidc_role
+    )
+    tokens = Tokens(*(read_token(file) if file else "" for file in (token_file, node_token_file)))
+    if tokens.user and tokens.user == tokens.node:
         raise BadJobError("bad_option", "users and nodes need different tokens.")
     deployment = Deployment(
         Database(secret(DATABASE)),
@@ -59,4 +72,4 @@ def server(
     )
     listener = listen(host, port) if socket_fd is None else socket.socket(fileno=socket_fd)
     logging.info("listening on %s:%s", *listener.getsockname())
-    serve(deployment, tokens, listener)
+    serve(deployment, tokens, listener, public_url, oidc, proxies)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from hepherd.cli import login_options
 from hepherd.cli.options import (
     Cores,
     DataRoots,
@@ -42,6 +43,13 @@ def up(
         Path | None,
         typer.Option(metavar="JOB", help="Submit this job, and let jobs read its inputs' folders."),
     ] = None,
+    public_url: login_options.PublicUrl = None,
+    trusted_proxies: login_options.TrustedProxies = None,
+    oidc_issuer: login_options.OidcIssuer = None,
+    oidc_client_id: login_options.OidcClientId = None,
+    oidc_client_secret_file: login_options.OidcSecretFile = None,
+    oidc_label: login_options.OidcLabel = None,
+    oidc_role: login_options.OidcRole = None,
 ) -> None:
     """Run the whole service on this machine, until Ctrl-C."""
     from hepherd.alarm import Alarm
@@ -55,12 +63,24 @@ def up(
     from hepherd.up.service import Settings, running_service
     from hepherd.up.supervisor import StoppedError
 
+    login_options.check_oidc(
+        oidc_issuer, oidc_client_id, oidc_client_secret_file, oidc_label, oidc_role
+    )
+    oidc = {
+        "issuer": oidc_issuer,
+        "client-id": oidc_client_id,
+        "label": oidc_label,
+        "role": oidc_role,
+    }
+    oidc_secret = login_options.client_secret(oidc_client_secret_file)
     spec = load_job(submit) if submit else None
     data_roots = list(dict.fromkeys([*(data or []), *(roots_needed(spec) if spec else [])]))
     server_options = [
         *(f"--data={root}" for root in data_roots),
         *(f"--output-root={root}" for root in output_roots or []),
         f"--lease={lease_seconds(lease)}",
+        *(f"--trusted-proxy={net}" for net in login_options.checked_proxies(trusted_proxies)),
+        *(f"--oidc-{name}={value}" for name, value in oidc.items() if value),
     ]
     control_options = [f"--keep={keep}"] if keep else []
     node_options = [
@@ -68,7 +88,14 @@ def up(
         *(["--unconfined"] if unconfined else []),
     ]
     settings = Settings(
-        state, port, *offered(cores, memory), server_options, control_options, node_options
+        state,
+        port,
+        *offered(cores, memory),
+        server_options,
+        control_options,
+        node_options,
+        login_options.checked_public_url(public_url),
+        {login_options.OIDC_SECRET: oidc_secret} if oidc_secret else {},
     )
 
     _say(f"Starting hepherd in {state} ...")

@@ -17,3 +17,11 @@ class NotFoundError(HepherdError):
 
 class ConflictError(HepherdError):
     """The request does not suit the present state."""
+
+
+class ThrottledError(HepherdError):
+    """The caller has tried too often; the same call may work after `retry_seconds`."""
+
+    def __init__(self, code: str, message: str, retry_seconds: int) -> None:
+        super().__init__(code, message)
+        self.retry_seconds = retry_seconds

@@ -1,9 +1,9 @@
 """Puts the service together from its parts."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlencode
@@ -33,6 +33,8 @@ class Settings:
     server_options: Sequence[str]
     control_options: Sequence[str]
     node_options: Sequence[str]
+    public_url: str | None = None
+    server_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,6 +92,7 @@ def _start(
         f"--storage={state.folder('jobs')}",
         f"--token-file={token_file}",
         f"--node-token-file={node_token_file}",
+        f"--public-url={settings.public_url or url}",
         *settings.server_options,
     ]
     node_command = [
@@ -103,8 +106,9 @@ def _start(
         f"--hide={state.path}",
         *settings.node_options,
     ]
+    server_environment = {**database, **broker, **settings.server_secrets}
     server = supervisor.start(
-        Program("server", server_command, database | broker, inherits=[listener])
+        Program("server", server_command, server_environment, inherits=[listener])
     )
     supervisor.complete(Program("migrate", [*_HEPHERD, "migrate"], database))
     prometheus = stores.start_prometheus(supervisor, state, url)
