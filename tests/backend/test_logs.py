@@ -121,6 +121,17 @@ def test_every_part_of_a_split_job_is_read_past_the_first_page(served, cluster, 
     assert [(line.attempt, len(line.text)) for line in lines] == [(1, 1_500_000), (103, 1_500_000)]
 
 
+def test_a_join_does_not_repeat_the_logs_of_the_parts(served, cluster, deployment):
+    job_id = cluster.submit_spec(split={"tasks": 1})
+    cluster.place()
+    cluster.orders(report(job_id, status="succeeded"))
+    write(deployment.attempt_folder(job_id, 1), {"logs/a.log": "ran"})
+    write(
+        deployment.attempt_folder(job_id, 2), {"logs/part-0.a.log": "ran", "logs/b.log": "joined"}
+    )
+    assert [line.text for line in served.client.logs(job_id)] == ["ran", "joined"]
+
+
 def test_a_log_cannot_steer_the_terminal(served, cluster, deployment, hepherd):
     job_id = cluster.run()
     write(deployment.attempt_folder(job_id, 1), {"logs/stdout.log": b"a\t\x1b[2J\xff\r\n" * 20_000})

@@ -17,7 +17,9 @@ from hepherd.client import HepherdError
 from hepherd.control import worker
 from hepherd.control.sweeper import Sweeper
 from hepherd.db import jobs
-from hepherd.services import retention
+from hepherd.domain.callers import Caller, Role
+from hepherd.domain.validation import parse_spec
+from hepherd.services import retention, uploads
 
 DAY = 86400
 REPORT = {"streams": {"all": {"files": [{"path": "all.root"}]}}}
@@ -141,7 +143,8 @@ def test_an_upload_goes_once_no_job_names_it_and_nobody_has_sent_it(
         sent = api.post("/api/v1/uploads/files", params={"name": f"{name}.py"}, content=name)
         return Path(sent.json()["path"])
 
-    paths = {name: upload(name) for name in ("purged", "ended", "queued", "unused", "resent")}
+    kept = {"ended", "queued", "resent", "submitting"}
+    paths = {name: upload(name) for name in ("purged", "unused", *kept)}
     finish(cluster.submit(spec=spec(steps=[{"processor": str(paths["purged"])}])))
     age(deployment)
     finish(cluster.submit_spec(steps=[{"processor": str(paths["ended"])}]))
@@ -149,11 +152,12 @@ def test_an_upload_goes_once_no_job_names_it_and_nobody_has_sent_it(
     for path in deployment.uploads_folder("admin").rglob("*"):
         os.utime(path, (0, 0))
     upload("resent")
+    job = parse_spec(spec(steps=[{"processor": str(paths["submitting"])}]))
+    uploads.mark_used(deployment, Caller("admin", Role.ADMIN), job)
     sweep(deployment, None)
     assert all(path.exists() for path in paths.values())
 
     sweep(deployment)
-    kept = {"ended", "queued", "resent"}
     assert {name for name, path in paths.items() if path.exists()} == kept
     folder = deployment.uploads_folder("admin")
     assert {(folder / name).read_text() for name in files_in(folder)} == kept

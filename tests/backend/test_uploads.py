@@ -68,6 +68,11 @@ def test_a_browser_sends_one_file_that_only_its_owner_s_jobs_may_name(api, deplo
     problem(api.post("/api/v1/jobs", json=job), 422, "outside_data_roots")
 
 
+def test_a_content_that_is_sent_again_is_stored_once(api):
+    first, second = (Path(send_file(api, name, b"x").json()["path"]) for name in "ab")
+    assert first.samefile(second)
+
+
 def test_a_path_cannot_leave_the_upload(api, deployment):
     for path in ["../x", "/x", "a/../../x", "a//b", ".", "", "a\0", "a\n", "x" * 256]:
         assert api.post(ROUTE, json={"files": [listed(path)]}).status_code == 422, path
@@ -88,6 +93,8 @@ def test_a_content_that_is_not_what_it_claims_is_not_kept(api, deployment):
 def test_each_limit_is_a_413_and_clearing_spares_what_a_live_job_names(api, cluster):
     many = {"files": [listed(f"d/{n}") for n in range(4)]}
     problem(api.post(ROUTE, json=many), 413, "too_many_files")
+    deep = {"folders": [f"{n}{'/d' * 60}" for n in range(1000)]}
+    problem(api.post(ROUTE, json=deep), 413, "too_many_files")
     large = {"files": [listed(name, b"x" * 60_000) for name in "ab"]}
     problem(api.post(ROUTE, json=large), 413, "upload_too_large")
     problem(send_file(api, "a", b"x" * 100_001), 413, "upload_too_large")

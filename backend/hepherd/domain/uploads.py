@@ -14,6 +14,7 @@ MAX_MANIFEST_BYTES = 4_000_000
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 2000
 _MAX_DEPTH = 64
+_MAX_FOLDERS = 10_000  # bounds the work of reading a manifest; the service allows fewer
 
 
 class TooLargeError(HepherdError):
@@ -60,6 +61,8 @@ class Manifest(Section):
             while path and path not in found:
                 found.add(path)
                 path = path.rpartition("/")[0]
+            if len(found) > _MAX_FOLDERS:
+                raise TooLargeError("too_many_files", "the upload has far too many folders.")
         return sorted(found)
 
     def digest(self) -> str:

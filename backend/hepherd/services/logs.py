@@ -12,6 +12,7 @@ from hepherd.db import attempts, tasks
 from hepherd.domain.callers import Caller
 from hepherd.domain.logs import AttemptLogs, LogFile, LogPage
 from hepherd.domain.refusals import NotFoundError
+from hepherd.domain.states import TaskKind
 from hepherd.services import jobs, retention
 from hepherd.services.deployment import Deployment
 
@@ -30,7 +31,9 @@ def list_logs(
         job = jobs.require(session, caller, job_id)
         retention.require_files(job)
         rows = attempts.of_job(session, job.id, cursor, limit + 1)
-        resumable = {task.number: task for task in tasks.of_job(session, job.id) if task.movable}
+        all_tasks = tasks.of_job(session, job.id)
+        resumable = {task.number: task for task in all_tasks if task.movable}
+        joins = {task.number for task in all_tasks if task.kind is TaskKind.JOIN}
         items, earlier = [], {}
         for row in rows[:limit]:
             ended = row.ended_at is not None
@@ -42,6 +45,8 @@ def list_logs(
         folders = (deployment.attempt_folder(job_id, n) for n in earlier.get(item.attempt, []))
         copied = next(filter(os.path.lexists, folders), None)
         item.files = _files(deployment.attempt_folder(job_id, item.attempt), copied)
+        if item.task in joins:  # it gathers copies of the parts' logs
+            item.files = [file for file in item.files if not file.name.startswith("part-")]
     return LogPage(items=items, next_cursor=str(items[-1].attempt) if len(rows) > limit else None)
 
 

@@ -73,10 +73,10 @@ class UploadStore:
     def path_of(self, manifest: Manifest) -> Path:
         return self.folder / f"v1-{manifest.digest()[:32]}-{own_bytes(manifest)}"
 
-    def renew(self, manifest: Manifest) -> bool:
+    def renew(self, name: str) -> bool:
         """Whether the upload exists. If so, it counts as sent just now."""
         try:
-            os.utime(self.path_of(manifest))
+            os.utime(self.folder / name)
         except FileNotFoundError:
             return False
         return True
@@ -90,10 +90,13 @@ class UploadStore:
         return Draft(self._draft_path(most_bytes))
 
     def keep(self, draft: Draft, executable: bool) -> None:
+        content = self._content(draft.sha256, draft.size_bytes, executable)
+        if content.exists():  # replacing it would leave uploads with a copy that is not counted
+            return
         draft.sync()
         draft.path.chmod(0o555 if executable else 0o444)
         self._contents.mkdir(exist_ok=True)
-        draft.path.replace(self._content(draft.sha256, draft.size_bytes, executable))
+        draft.path.replace(content)
 
     def assemble(self, manifest: Manifest) -> None:
         """Raises `FileNotFoundError` if a content has been removed meanwhile."""
@@ -108,7 +111,7 @@ class UploadStore:
             try:
                 draft.rename(self.path_of(manifest))
             except OSError:
-                if not self.renew(manifest):  # else another request was first
+                if not self.renew(self.path_of(manifest).name):  # else another request was first
                     raise
             _sync(self.folder)
 

@@ -1,6 +1,7 @@
 """Takes users' files, within limits."""
 
 import errno
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from contextlib import contextmanager, suppress
 from hepherd.db import retention
 from hepherd.domain.callers import Caller
 from hepherd.domain.errors import BadJobError
+from hepherd.domain.job import Spec
 from hepherd.domain.sizes import format_size
 from hepherd.domain.uploads import (
     Manifest,
@@ -43,21 +45,28 @@ def create(deployment: Deployment, caller: Caller, manifest: Manifest) -> Upload
         raise TooLargeError("too_many_files", f"{message} Pack them into an archive.")
     _check_size(sum(file.bytes for file in manifest.files))
     store = _store(deployment, caller)
+    folder = store.path_of(manifest)
     with _writing():
-        while not store.renew(manifest):
+        while not store.renew(folder.name):
             missing = store.missing(manifest)
             needed = own_bytes(manifest) + sum(max(file.bytes, BLOCK_BYTES) for file in missing)
             _check_total(store.used_bytes() + needed)
             if missing:
-                return Upload(
-                    folder=str(store.path_of(manifest)), missing=[file.path for file in missing]
-                )
+                return Upload(folder=str(folder), missing=[file.path for file in missing])
             try:
                 store.assemble(manifest)
             except FileNotFoundError:
                 if not store.missing(manifest):  # else retention took a content just now
                     raise
-    return Upload(folder=str(store.path_of(manifest)), missing=[])
+    return Upload(folder=str(folder), missing=[])
+
+
+def mark_used(deployment: Deployment, caller: Caller, spec: Spec) -> None:
+    """Before a job's paths are checked: retention then spares its uploads until it is stored."""
+    store = _store(deployment, caller)
+    for name in set(re.findall(UPLOAD_NAME_PATTERN, spec.model_dump_json())):
+        with suppress(OSError):  # the check of its paths says what is wrong
+            store.renew(name)
 
 
 def clear(deployment: Deployment, caller: Caller) -> UploadSpace:
