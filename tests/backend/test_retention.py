@@ -17,9 +17,7 @@ from hepherd.client import HepherdError
 from hepherd.control import worker
 from hepherd.control.sweeper import Sweeper
 from hepherd.db import jobs
-from hepherd.domain.callers import Caller, Role
-from hepherd.domain.validation import parse_spec
-from hepherd.services import retention, uploads
+from hepherd.services import retention, submissions
 
 DAY = 86400
 REPORT = {"streams": {"all": {"files": [{"path": "all.root"}]}}}
@@ -66,7 +64,8 @@ def test_an_old_job_loses_its_files_and_samples_and_says_so(api, cluster, deploy
     assert {path.name for path in deployment.storage.iterdir()} == {recent, running}
     assert (bool(cluster.job(old)["purged_at"]), cluster.job(old)["report"]) == (True, REPORT)
     assert [len(cluster.listed(job_id, "samples")) for job_id in (old, recent)] == [0, 1]
-    problem(api.get(f"/api/v1/jobs/{old}/logs"), 409, "purged")
+    for part in ("logs", "outputs/all.root"):
+        problem(api.get(f"/api/v1/jobs/{old}/{part}"), 409, "purged")
     problem(api.post(f"/api/v1/jobs/{failed}/retry"), 409, "purged")
     with serving(api) as served, pytest.raises(HepherdError, match="files were removed on"):
         served.client.download(old, deployment.storage / "out")
@@ -137,7 +136,7 @@ def test_a_purge_that_was_cut_short_is_finished_by_two_workers_at_once(
 
 
 def test_an_upload_goes_once_no_job_names_it_and_nobody_has_sent_it(
-    api, cluster, deployment, finish
+    api, cluster, deployment, finish, monkeypatch
 ):
     def upload(name):
         sent = api.post("/api/v1/uploads/files", params={"name": f"{name}.py"}, content=name)
@@ -152,12 +151,12 @@ def test_an_upload_goes_once_no_job_names_it_and_nobody_has_sent_it(
     for path in deployment.uploads_folder("admin").rglob("*"):
         os.utime(path, (0, 0))
     upload("resent")
-    job = parse_spec(spec(steps=[{"processor": str(paths["submitting"])}]))
-    uploads.mark_used(deployment, Caller("admin", Role.ADMIN), job)
     sweep(deployment, None)
     assert all(path.exists() for path in paths.values())
 
-    sweep(deployment)
+    # The sweep comes after a submission's inputs are checked, and before its job is stored.
+    monkeypatch.setattr(submissions, "permitted_output", lambda *_: sweep(deployment))
+    cluster.submit_spec(steps=[{"processor": str(paths["submitting"])}])
     assert {name for name, path in paths.items() if path.exists()} == kept
     folder = deployment.uploads_folder("admin")
     assert {(folder / name).read_text() for name in files_in(folder)} == kept

@@ -11,7 +11,7 @@ from hepherd.db import attempts
 from hepherd.domain.callers import Caller
 from hepherd.domain.records import OutputFile
 from hepherd.domain.refusals import NotFoundError
-from hepherd.services import jobs
+from hepherd.services import jobs, retention
 from hepherd.services.deployment import Deployment
 
 _MAX_FOLDER_DEPTH = 16
@@ -43,6 +43,8 @@ def open_output(
             if stat.S_ISREG(os.fstat(descriptor).st_mode):
                 return descriptor
             os.close(descriptor)
+    with deployment.database.transaction() as session:
+        retention.require_files(jobs.require(session, caller, job_id))
     raise NotFoundError("unknown_output", f"job {job_id} has no file {path[:200]!r}.")
 
 

@@ -21,7 +21,7 @@ from hepherd.jobfile import anchor_paths
 from hepherd.nudges import CONTROL_QUEUE
 from hepherd.scheduling import reasons, sizing
 from hepherd.scheduling.snapshot import Demand, Size
-from hepherd.services import chains, lifecycle, snapshots
+from hepherd.services import chains, lifecycle, snapshots, uploads
 from hepherd.services.deployment import Deployment
 from hepherd.services.jobs import detail_of
 
@@ -46,6 +46,7 @@ def submit(
             if earlier := _earlier(session, caller, submission, key):
                 return earlier
     # Outside any transaction, as globs can take long.
+    uploads.mark_used(deployment, caller, spec)
     own_roots = [deployment.uploads_folder(caller.name)]
     permitted_inputs(spec, deployment.data_roots, own_roots, deployment.storage)
     permitted_output(spec, deployment.output_roots, deployment.storage)
