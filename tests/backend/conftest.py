@@ -7,6 +7,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from backend.cluster import TOKENS, Cluster
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from sqlalchemy import text
 
@@ -61,23 +62,27 @@ def blank_database(store_urls: tuple[str, str]) -> Iterator[Database]:
 
 @pytest.fixture(scope="session")
 def client() -> Iterator[TestClient]:
-    app = create_app()
-    app.state.tokens = TOKENS
-    with TestClient(app, follow_redirects=False) as client:
+    with TestClient(create_app(), follow_redirects=False) as client:
         yield client
 
 
 @pytest.fixture
-def browser(client: TestClient, deployment: Deployment) -> TestClient:
-    """Sends no token, and has no cookie yet."""
-    client.app.state.deployment = deployment
-    return TestClient(client.app, follow_redirects=False)
+def app(client: TestClient, deployment: Deployment) -> FastAPI:
+    """With nothing left of the settings that an earlier test gave it."""
+    state = client.app.state
+    state.deployment, state.tokens, state.public_url, state.oidc = deployment, TOKENS, None, None
+    return client.app
 
 
 @pytest.fixture
-def api(client: TestClient, deployment: Deployment) -> TestClient:
-    """Sends the users' token."""
-    client.app.state.deployment = deployment
+def browser(app: FastAPI) -> TestClient:
+    """Sends no token, and has no cookie yet."""
+    return TestClient(app, follow_redirects=False)
+
+
+@pytest.fixture
+def api(client: TestClient, app: FastAPI) -> TestClient:
+    """Sends the first admin's token."""
     client.headers["Authorization"] = f"Bearer {TOKENS.user}"
     return client
 

@@ -8,6 +8,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from backend.cluster import GIB, Cluster, problem, report
+from backend.people import PASSWORD, items, session_of
 from sqlalchemy import make_url, text
 from sqlalchemy.exc import IntegrityError
 
@@ -82,6 +83,25 @@ def test_jobs_stored_under_the_first_schema_go_on_after_migrating(api, deploymen
     assert [(order["job_id"], order["number"]) for order in orders] == [("a2", 2), ("a4", 1)]
     assert orders[0]["earlier_folders"] == [str(deployment.attempt_folder("a2", 1))]
     assert cluster.job("a3")["state"] == "succeeded"
+
+
+def test_users_stored_before_accounts_keep_their_jobs_and_can_be_let_in(
+    api, deployment, blank_database
+):
+    with blank_database.transaction() as session:
+        config = schema.alembic_config(session.connection())
+        command.upgrade(config, "0001")
+        session.connection().exec_driver_sql(FIRST_SCHEMA_ROWS)
+        command.upgrade(config, "0002")
+        session.execute(text("INSERT INTO users (name, role, max_cores) VALUES ('ada', 'user', 3)"))
+        session.execute(text("UPDATE jobs SET owner = 'ada' WHERE id = 'a2'"))
+    blank_database.migrate()
+    api.app.state.deployment = replace(deployment, database=blank_database)
+    users = [(u["name"], u["max_cores"], u["has_password"]) for u in items(api, "users")]
+    assert users == [("ada", 3, False), ("admin", None, False)]
+    api.put("/api/v1/users/ada/password", json={"password": PASSWORD}).raise_for_status()
+    assert [job["id"] for job in items(session_of(api, "ada"), "jobs")] == ["a2"]
+    assert len(items(api, "jobs", owner="admin")) == 3
 
 
 def test_a_part_that_freezes_in_a_transaction_loses_its_locks(deployment):

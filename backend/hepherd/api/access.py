@@ -83,7 +83,7 @@ async def _credential(
     if not secret:
         message = "send 'Authorization: Bearer TOKEN', or log in with a browser."
         raise UnauthenticatedError("no_token", message)
-    if bearer and same_secret(secret, files.user):
+    if same_secret(secret, files.user) if bearer else files.signed(secret):
         credential = Credential(Caller(FIRST_ADMIN, Role.ADMIN))
     elif bearer and same_secret(secret, files.node):
         credential = Credential(None)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+import time
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -25,7 +26,20 @@ class Tokens:
     @property
     def cookie_name(self) -> str:
         """Browsers share cookies between a host's ports, so each service has its own name."""
-        return f"hepherd_{hmac.new(self.user.encode(), b'name', hashlib.sha256).hexdigest()[:8]}"
+        return f"hepherd_{self._sign('name')[:8]}"
+
+    def signed(self, cookie: str) -> bool:
+        """Whether it is a live cookie of format 1: an expiry that the admin's token has signed.
+
+        None is issued, as it cannot be revoked, but browsers hold them across an upgrade.
+        """
+        match = re.fullmatch(r"(1\.([0-9]{1,12}))\.(.*)", cookie)
+        if match is None or not self.user:
+            return False
+        return same_secret(match[3], self._sign(match[1])) and int(match[2]) > time.time()
+
+    def _sign(self, text: str) -> str:
+        return hmac.new(self.user.encode(), text.encode(), hashlib.sha256).hexdigest()
 
 
 @dataclass(frozen=True)

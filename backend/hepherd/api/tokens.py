@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 
 from hepherd.api import access
 from hepherd.api.inputs import Cursor, Deployed, Limit
@@ -53,13 +53,19 @@ def revoke_token(
 
 @router.post("/logout", status_code=204)
 def log_out(
-    deployment: Deployed, caller: access.Reader, site: ThisSite, noted: Noted, response: Response
+    deployment: Deployed,
+    caller: access.Reader,
+    site: ThisSite,
+    noted: Noted,
+    request: Request,
+    response: Response,
 ) -> None:
     """Revokes the token or session that this request came with."""
-    if noted.deed.token_id is None:
+    if noted.deed.token_id is not None:
+        tokens.revoke(deployment.database, caller, noted.deed.token_id)
+    elif "authorization" in request.headers:
         message = "the token in the server's --token-file ends only when that file is changed."
         raise ConflictError("not_revocable", message)
-    tokens.revoke(deployment.database, caller, noted.deed.token_id)
     site.set_session(response, "")
 
 
