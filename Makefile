@@ -178,7 +178,7 @@ TIDY_FLAGS = --sysroot=$(shell $(BIN)/c++ -print-sysroot) \
 	-isystem$(TOOLCHAIN)/include -Wno-unknown-warning-option
 
 TIDY_SOURCES = $(filter-out $(if $(GEANT4),,worker-runtime/plugins/geant4/%), \
-	$(shell find worker-runtime/src worker-runtime/plugins -name '*.cpp'))
+	$(shell find worker-runtime/src worker-runtime/launcher worker-runtime/plugins -name '*.cpp'))
 
 lint-runtime: build/runtime/build.ninja
 	@$(BIN)/clang-format --dry-run -Werror --style=file:worker-runtime/.clang-format $(CXX_SOURCES)

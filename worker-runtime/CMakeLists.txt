@@ -69,6 +69,7 @@ set_target_properties(hepherd-runtime PROPERTIES
 target_link_options(hepherd-runtime PRIVATE LINKER:--disable-new-dtags)
 
 if(NOT HEPHERD_SANITIZE)
+  add_subdirectory(launcher)
   add_subdirectory(plugins)
 endif()
 

@@ -100,7 +100,7 @@ def start(hepherd, tmp_path, gated):
         service.stop()
 
 
-def test_after_everything_is_killed_a_retry_gives_the_undisturbed_output(start, gated):
+def test_after_everything_is_killed_the_job_resumes_to_the_undisturbed_output(start, gated):
     service = start()
     job_id = gated.submit_until_checkpoint(service)
     processes = [psutil.Process(service.process.pid), *service.descendants()]
@@ -112,11 +112,10 @@ def test_after_everything_is_killed_a_retry_gives_the_undisturbed_output(start, 
     eventually(lambda: not alive(processes), "the killed processes to end")
     service.process.wait()
 
-    again = start()
-    assert again.ended(job_id)["error"]["code"] == "node_lost"
     gated.gate.open()
+    again = start()
     undisturbed = again.submit(gated.spec)
-    job = retried(again, job_id)
+    job = again.ended(job_id)
     assert (job["state"], job["attempt"]) == ("succeeded", 2), job["error"]
     resumed = job["report"]["events"]["resumed"]
     assert 0 < resumed < job["events_done"] == FILES * FILE_EVENTS

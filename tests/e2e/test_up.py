@@ -40,6 +40,18 @@ def refusal(hepherd, *options):
     return result.stderr
 
 
+def resumed_after(service, job_id):
+    """Waits for the job's second attempt, cancels it, and returns why the first ended."""
+
+    def is_running_again():
+        job = service.job(job_id)
+        return (job["state"], job["attempt"]) == ("running", 2)
+
+    eventually(is_running_again, "the job to resume")
+    service.cancel(job_id)
+    return service.api.get(f"/api/v1/jobs/{job_id}/attempts").json()["items"][0]["error"]["code"]
+
+
 def test_ctrl_c_leaves_no_process_and_a_restart_has_every_job(start, state, tmp_path):
     (tmp_path / "first.json").write_text(json.dumps(counting_job(100)))
     service = start("--submit", tmp_path / "first.json")
@@ -63,11 +75,11 @@ def test_ctrl_c_leaves_no_process_and_a_restart_has_every_job(start, state, tmp_
     again = start()
     assert again.token == service.token
     assert again.api.get(f"/api/v1/jobs/{done}/outputs/histograms.root").content[:4] == b"root"
-    assert again.job(running)["error"]["code"] == "node_stopped"
+    assert resumed_after(again, running) == "node_stopped"
     assert again.ended(queued)["state"] == "succeeded"
 
 
-def test_killing_up_leaves_no_process_and_no_job_running(start):
+def test_killing_up_leaves_no_process_and_its_job_resumes(start):
     service = start()
     job_id = service.submit(endless_job())
     service.working(job_id)
@@ -76,11 +88,11 @@ def test_killing_up_leaves_no_process_and_no_job_running(start):
 
     again = start()
     eventually(lambda: not alive(processes), "the processes of the killed service to end")
-    assert again.job(job_id)["state"] == "failed"
+    assert resumed_after(again, job_id) in ("node_stopped", "node_lost")
     assert again.nodes()["local"]["free_cores"] == 2
 
 
-def test_a_job_outlives_the_death_of_every_part_but_its_node(start):
+def test_a_job_outlives_the_death_of_every_part(start):
     service = start()
     job_id = service.submit(endless_job())
     service.working(job_id)
@@ -95,22 +107,8 @@ def test_a_job_outlives_the_death_of_every_part_but_its_node(start):
     node = service.part("node")
     processes = node.children(recursive=True)
     node.kill()
-    assert service.ended(job_id)["error"]["code"] == "node_lost"
+    assert resumed_after(service, job_id) == "node_lost"
     eventually(lambda: not alive(processes), "the lost job's processes to end")
-    assert service.ended(service.submit(counting_job(100)))["state"] == "succeeded"
-
-
-def test_a_node_that_cannot_renew_its_lease_stops_its_jobs(service):
-    job_id = service.submit(endless_job())
-    service.working(job_id)
-    processes = service.part("node").children(recursive=True)
-    server = service.part("server")
-    server.suspend()
-    try:
-        eventually(lambda: not alive(processes), "the node to stop the job")
-    finally:
-        server.resume()
-    assert service.ended(job_id)["error"]["code"] == "node_lost"
     assert service.ended(service.submit(counting_job(100)))["state"] == "succeeded"
 
 

@@ -36,12 +36,12 @@ def books(report: _Json) -> Iterator[tuple[str, str]]:
 
 
 def command_results(report: _Json) -> Iterator[tuple[str, str]]:
-    """The report of a `command` job has no events, cut flow or streams."""
+    """In the report of a `command` job, each of the `workers` is a process."""
     if (code := report.get("exit_code")) is not None:
         yield "Exit code", str(code)
     if peak := report.get("memory", {}).get("peak_pss_bytes"):
         yield "Peak memory", f"{format_size(peak)} (PSS)"
-    yield from _listed("Process", report.get("processes", []), _process)
+    yield from _listed("Process", report.get("workers", []), _process)
     for warning in report.get("warnings", []):
         yield "Warning", warning
 

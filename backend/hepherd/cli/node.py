@@ -1,68 +1,102 @@
 """`hepherd node`."""
 
+import logging
 import os
-import re
-import socket
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hepherd.cli.options import (
-    Cores,
-    Memory,
-    Software,
-    Unconfined,
-    offered,
-)
-from hepherd.cli.part_setup import BROKER, DATABASE, PANEL, read_token, start_logging
-from hepherd.domain.errors import BadJobError
+from hepherd.cli.options import AllowNetwork, Cores, Memory, Software, Unconfined, offered
+from hepherd.cli.part_setup import BROKER, PANEL, read_token, start_logging
 from hepherd.listener import LOOPBACK
 
 app = typer.Typer()
 
+_Servers = Annotated[
+    list[str], typer.Option("--server", metavar="URL", help="The API. Repeat it for stand-ins.")
+]
+_Cpus = Annotated[
+    str | None, typer.Option(metavar="LIST", help="The CPUs for jobs, such as 2-15. Default: all.")
+]
+_Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="KEY=VALUE", help="For resources.node_labels. Repeatable."),
+]
+_Idle = Annotated[
+    str | None, typer.Option(metavar="TIME", help="Leave after so long with no job, such as 10m.")
+]
+_Hidden = Annotated[
+    list[Path] | None,
+    typer.Option("--hide", resolve_path=True, help="A file or folder that no job may read."),
+]
+
 
 @app.command(rich_help_panel=PANEL)
 def node(
-    server: Annotated[str, typer.Option(metavar="URL", help="The API.")],
+    servers: _Servers,
     token_file: Annotated[Path, typer.Option(help="Holds the nodes' token.")],
     name: Annotated[str | None, typer.Option(help="Unique. Default: the host's name.")] = None,
     cores: Cores = None,
+    cpus: _Cpus = None,
     memory: Memory = None,
+    labels: _Labels = None,
+    exit_when_idle: _Idle = None,
     metrics_host: Annotated[str, typer.Option(help="Where Prometheus finds this node.")] = LOOPBACK,
     metrics_port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = 0,
     software: Software = None,
-    hide: Annotated[list[Path] | None, typer.Option(help="A folder that no job may read.")] = None,
+    hidden: _Hidden = None,
+    allow_network: AllowNetwork = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Run jobs on this machine. With HEPHERD_BROKER_URL they start up to a second sooner."""
+    from tempfile import TemporaryDirectory
+
     from hepherd.alarm import Alarm
+    from hepherd.cli import node_options
     from hepherd.client.connection import Connection
-    from hepherd.domain.heartbeat import NODE_NAME_PATTERN, Registration
-    from hepherd.node.agent import REQUEST_SECONDS, Agent
+    from hepherd.domain.heartbeat import Registration
+    from hepherd.node.agent import Agent
+    from hepherd.node.attempt import Attempt
+    from hepherd.node.confinement import Confinement
+    from hepherd.node.cpus import CpuPool, domains_of
+    from hepherd.node.link import REQUEST_SECONDS, Link
     from hepherd.node.metrics import JobCollector
     from hepherd.nudges import Nudges, node_queue
 
-    name = name or socket.gethostname()
-    if not re.fullmatch(NODE_NAME_PATTERN, name):
-        raise BadJobError("bad_option", "expected letters, digits, '.', '_' and '-'.", "--name")
-    connection = Connection(server, read_token(token_file), REQUEST_SECONDS)
-    cores, memory_bytes = offered(cores, memory)
+    idle_seconds = node_options.idle_seconds(exit_when_idle)
+    folders = node_options.software_folders(software)
+    allowed = node_options.allowed_cpus(cpus)
+    cores, memory_bytes = offered(cores or (len(allowed) if cpus else None), memory)
+    token = read_token(token_file)
+    connections = [Connection(url, token, REQUEST_SECONDS) for url in servers]
     metrics = JobCollector()
     identity = Registration(
-        name=name,
+        name=node_options.node_name(name, is_passing=exit_when_idle is not None),
         cores=cores,
         memory_bytes=memory_bytes,
+        labels=node_options.node_labels(labels, folders),
         metrics_url=metrics.serve(metrics_host or LOOPBACK, metrics_port),
     )
     broker_url = os.environ.get(BROKER)
-    for name_of_secret in (BROKER, DATABASE, "HEPHERD_TOKEN"):  # jobs inherit the environment
-        os.environ.pop(name_of_secret, None)
-    os.chdir("/")
+    secret_paths = [token_file.resolve(), *(hidden or [])]
+    cache = Path(text).absolute() if (text := os.environ.get("HEPHERD_CACHE")) else None
 
     start_logging()
     alarm = Alarm()
     alarm.stop_on_signals()
-    if broker_url:
-        Nudges(broker_url).listen(node_queue(name), alarm.ring)
-    Agent(connection, identity, metrics, alarm).run()
+    with TemporaryDirectory(prefix="hepherd-node-", ignore_cleanup_errors=True) as scratch:
+        os.chdir("/")
+        confinement = Confinement(Path(scratch), folders, secret_paths, cache, allow_network)
+        confinement = confinement if unconfined else confinement.enforced()
+        logging.getLogger(__name__).info("%s", confinement.summary)
+        pool = CpuPool(domains_of(allowed, cores))
+        if broker_url:
+            Nudges(broker_url).listen(node_queue(identity.name), alarm.ring)
+        agent = Agent(
+            Link(connections, identity),
+            lambda assignment: Attempt(assignment, confinement, pool, alarm.ring),
+            metrics,
+            alarm,
+        )
+        agent.run(idle_seconds)

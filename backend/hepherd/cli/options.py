@@ -52,6 +52,9 @@ Software = Annotated[
         metavar="NAME=FOLDER", help="An environment that jobs may choose. Repeat it for more."
     ),
 ]
+AllowNetwork = Annotated[
+    bool, typer.Option("--allow-network", help="Let jobs reach all that this machine can.")
+]
 Unconfined = Annotated[
     bool,
     typer.Option("--unconfined", help="Let jobs read and write all that this Unix user can."),

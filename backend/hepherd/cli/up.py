@@ -8,6 +8,7 @@ import typer
 
 from hepherd.cli import login_options
 from hepherd.cli.options import (
+    AllowNetwork,
     Cores,
     DataRoots,
     Keep,
@@ -38,6 +39,7 @@ def up(
     lease: Lease = None,
     keep: Keep = None,
     software: Software = None,
+    allow_network: AllowNetwork = False,
     unconfined: Unconfined = False,
     submit: Annotated[
         Path | None,
@@ -57,6 +59,7 @@ def up(
     alarm = Alarm()
     alarm.stop_on_signals()
 
+    from hepherd.cli.node_options import software_folders
     from hepherd.cli.remote_views import ending_of
     from hepherd.data_roots import roots_needed
     from hepherd.jobfile import load_job
@@ -84,7 +87,13 @@ def up(
     ]
     control_options = [f"--keep={keep}"] if keep else []
     node_options = [
-        *(f"--software={choice}" for choice in software or []),
+        *(
+            f"--software={name}={folder}"
+            for name, folders in software_folders(software).items()
+            for folder in folders
+        ),
+        *([f"--hide={oidc_client_secret_file.resolve()}"] if oidc_client_secret_file else []),
+        *(["--allow-network"] if allow_network else []),
         *(["--unconfined"] if unconfined else []),
     ]
     settings = Settings(

@@ -8,6 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from hepherd.domain.errors import BadJobError
+from hepherd.domain.states import TaskKind
 from hepherd.node.attempt import Attempt
 
 # Long enough for a job that is shorter than the scrape interval to be seen, with its final totals.
@@ -31,7 +32,8 @@ _JOB_SERIES = [
 
 class JobCollector(Collector):
     def __init__(self) -> None:
-        self._attempts: dict[str, Attempt] = {}  # replaced, never changed: scrapes run in threads
+        # By job and part. It is replaced, never changed, as scrapes run in threads.
+        self._attempts: dict[tuple[str, int | None], Attempt] = {}
 
     def serve(self, host: str, port: int) -> str:
         """Serves the series from a thread, and returns their URL."""
@@ -45,33 +47,38 @@ class JobCollector(Collector):
         return f"http://{f'[{host}]' if ':' in host else host}:{server.server_port}/metrics"
 
     def watch(self, attempt: Attempt) -> None:
-        self._attempts = self._attempts | {attempt.assignment.job_id: attempt}
+        if attempt.assignment.kind is TaskKind.RUN:
+            key = (attempt.assignment.job_id, attempt.assignment.part)
+            self._attempts = self._attempts | {key: attempt}
 
     def forget_ended(self) -> None:
         cutoff = time.monotonic() - LINGER_SECONDS
         self._attempts = {
-            job_id: attempt
-            for job_id, attempt in self._attempts.items()
-            if attempt.ended_at is None or attempt.ended_at > cutoff
+            key: attempt
+            for key, attempt in self._attempts.items()
+            if (ended_at := attempt.progress.ended_at) is None or ended_at > cutoff
         }
 
     def collect(self) -> Iterator[Metric]:
-        samples = {job_id: a.latest for job_id, a in self._attempts.items() if a.latest is not None}
+        samples = [
+            ({"job_id": job_id} | ({} if part is None else {"part": str(part)}), sample)
+            for (job_id, part), attempt in self._attempts.items()
+            if (sample := attempt.progress.latest) is not None
+        ]
         for name, field, description in _WORKER_SERIES:
-            family = _family(name, description, ["job_id", "worker"])
-            for job_id, sample in samples.items():
+            family = _family(name, description)
+            for labels, sample in samples:
                 for worker in sample.workers:
-                    family.add_metric([job_id, str(worker.worker)], getattr(worker, field))
+                    slot = {"worker": str(worker.worker)}
+                    family.add_sample(name, labels | slot, getattr(worker, field))
             yield family
         for name, field, description in _JOB_SERIES:
-            family = _family(name, description, ["job_id"])
-            for job_id, sample in samples.items():
-                family.add_metric([job_id], getattr(sample, field))
+            family = _family(name, description)
+            for labels, sample in samples:
+                family.add_sample(name, labels, getattr(sample, field))
             yield family
 
 
-def _family(
-    name: str, description: str, labels: list[str]
-) -> CounterMetricFamily | GaugeMetricFamily:
+def _family(name: str, description: str) -> Metric:
     kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
-    return kind(name, description, labels=labels)
+    return kind(name, description)

@@ -1,6 +1,9 @@
 """Runs users' files, and knows which modules are theirs."""
 
+import os
+import site
 import sys
+from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +18,7 @@ def load(script: Path) -> ModuleType:
     """Runs each file once."""
     if script not in _loaded:
         sys.dont_write_bytecode = True
+        _add_software()
         # Last, so that a script called select.py does not hide the standard library's.
         if str(script.parent) not in sys.path:
             sys.path.append(str(script.parent))
@@ -23,6 +27,21 @@ def load(script: Path) -> ModuleType:
         sys.modules[module.__name__] = _loaded[script] = module
         exec(compile(script.read_bytes(), script, "exec", dont_inherit=True), vars(module))
     return _loaded[script]
+
+
+@cache
+def _add_software() -> None:
+    """The packages of the job's `software`, after hepherd's own, which are already in use."""
+    ours = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    for prefix in filter(None, os.environ.get("HEPHERD_SOFTWARE", "").split(os.pathsep)):
+        packages = Path(prefix, "lib", ours, "site-packages")
+        if packages.is_dir():
+            site.addsitedir(str(packages))
+        elif other := next(Path(prefix).glob("lib/python*/site-packages"), None):
+            raise ProcessorError(
+                f"the job's software has packages for {other.parent.name}, but processors run in "
+                f"{ours}. Choose other software, or run the script as a command."
+            )
 
 
 def imported_files() -> dict[str, Path]:

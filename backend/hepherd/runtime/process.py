@@ -2,22 +2,20 @@
 
 import json
 import os
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Literal, Self
+from typing import Literal, Self
 
 from pydantic import TypeAdapter
 
-from hepherd import __version__, installation
+from hepherd import installation
 from hepherd.domain.errors import HepherdError
 from hepherd.domain.job import JobSpec
-from hepherd.domain.telemetry import Failure, Finished, Message, Sample
+from hepherd.domain.telemetry import Finished, Message, Sample
 from hepherd.inputs import JobInputs
-
-PROTOCOL_VERSION = 1
+from hepherd.runtime.protocol import died, request_of
 
 # What a run does about an earlier run's results or checkpoint in its folder.
 type IfUsed = Literal["refuse", "resume", "overwrite"]
@@ -26,17 +24,14 @@ type IfUsed = Literal["refuse", "resume", "overwrite"]
 class RuntimeProcess:
     """A runtime stops, with all its processes, on `terminate` or when this process dies."""
 
-    def __init__(
-        self, arguments: Sequence[str], request: object, log: IO[bytes] | None = None
-    ) -> None:
+    def __init__(self, arguments: Sequence[str], request: object) -> None:
         reader, writer = os.pipe()
         self._telemetry = os.fdopen(reader, "rb")
         try:
             self._process = subprocess.Popen(
                 [installation.RUNTIME, "--telemetry-fd", str(writer), *arguments],
                 stdin=subprocess.PIPE,
-                stdout=log or 2,
-                stderr=log,
+                stdout=2,
                 pass_fds=[writer],
             )
         except OSError as error:
@@ -50,22 +45,13 @@ class RuntimeProcess:
             stdin.write(json.dumps(request).encode())
 
     @classmethod
-    def run(
-        cls,
-        spec: JobSpec,
-        inputs: JobInputs,
-        out: Path,
-        if_used: IfUsed,
-        *,
-        log: IO[bytes] | None = None,
-    ) -> Self:
-        """`log` takes what is printed at start-up."""
+    def run(cls, spec: JobSpec, inputs: JobInputs, out: Path, if_used: IfUsed) -> Self:
         flags = [] if if_used == "refuse" else [f"--{if_used}"]
-        return cls(["run", "--out", str(out.absolute()), *flags], _request(spec, inputs), log)
+        return cls(["run", "--out", str(out.absolute()), *flags], request_of(spec, inputs))
 
     @classmethod
     def check(cls, spec: JobSpec, inputs: JobInputs) -> Self:
-        return cls(["check"], _request(spec, inputs))
+        return cls(["check"], request_of(spec, inputs))
 
     @classmethod
     def inspect(cls, file: Path) -> Self:
@@ -102,20 +88,4 @@ class RuntimeProcess:
                 else:
                     yield message
         exit_code = self._process.wait()
-        yield finished or _died(exit_code)
-
-
-def _request(spec: JobSpec, inputs: JobInputs) -> dict[str, object]:
-    return {
-        "version": PROTOCOL_VERSION,
-        "hepherd_version": __version__,
-        "job": spec.document(),
-        "files": inputs.files,
-        "lumi_masks": inputs.lumi_masks,
-    }
-
-
-def _died(exit_code: int) -> Finished:
-    cause = signal.strsignal(-exit_code) if exit_code < 0 else f"exit code {exit_code}"
-    message = f"the runtime ended without a report ({cause})."
-    return Finished(status="failed", error=Failure(code="runtime_died", message=message))
+        yield finished or died(exit_code)

@@ -1,0 +1,108 @@
+"""The attempts that the runtime does: a job, a part of one, or the join of its parts."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from hepherd import installation
+from hepherd.beneath import open_beneath
+from hepherd.domain.job import JobSpec
+from hepherd.domain.telemetry import Failure, Finished, Sample
+from hepherd.inputs import JobInputs
+from hepherd.node import carry_over
+from hepherd.node.launcher import Program
+from hepherd.node.scout import Scout
+from hepherd.node.supervision import Supervision
+from hepherd.node.telemetry_pipe import TelemetryPipe
+from hepherd.node.usage import Usage
+from hepherd.runtime.protocol import died, request_of
+
+# The runtime's advice for these names a flag of `hepherd run`.
+_CANNOT_RESUME = ("job_changed", "input_changed", "checkpoint_damaged")
+_SCOUTED = Failure(code="scouted", message="its memory was measured, and it goes on with that.")
+_MEASURE_EVERY_SECONDS = 5.0
+
+
+def run_events(supervision: Supervision, spec: JobSpec, inputs: JobInputs) -> Finished:
+    assignment = supervision.assignment
+    request = request_of(spec.with_execution(workers=assignment.workers), inputs, assignment.part)
+    folder = Path(assignment.folder)
+    earlier = [Path(path) for path in assignment.earlier_folders]
+    carry_over.carry_over(earlier, folder, supervision.stopping)
+    outcome = _run(supervision, ["run", "--out", str(folder), "--resume"], request)
+    if outcome.status == "succeeded":
+        carry_over.remove_work(earlier)
+    if (error := outcome.error) is not None and error.code in _CANNOT_RESUME:
+        message = f"{error.message} To start again in the service, submit a new job."
+        return outcome.model_copy(update={"error": Failure(code=error.code, message=message)})
+    return outcome
+
+
+def join_parts(supervision: Supervision, spec: JobSpec) -> Finished:
+    """The parts are writable, as Landlock allows a hard link only between such folders."""
+    parts = supervision.assignment.source_folders
+    arguments = ["join", "--out", supervision.assignment.folder, *parts]
+    return _run(supervision, arguments, request_of(spec, JobInputs([], {})), list(map(Path, parts)))
+
+
+def _run(
+    supervision: Supervision, arguments: list[str], request: object, parts: Sequence[Path] = ()
+) -> Finished:
+    # An empty folder would stand in for an earlier attempt's, which has a checkpoint.
+    if supervision.stopping.is_set():
+        return Finished(status="interrupted")
+    folder = Path(supervision.assignment.folder)
+    folder.mkdir(exist_ok=True)
+    startup_log = folder.with_name(f"{folder.name}.log")  # the runtime makes `logs` itself
+    watcher = _Watcher(supervision)
+    with (
+        startup_log.open("ab") as log,
+        TemporaryFile() as stdin,
+        TelemetryPipe(watcher.see_sample, supervision.stop) as pipe,
+    ):
+        stdin.write(json.dumps(request).encode())
+        stdin.seek(0)
+        command = [str(installation.RUNTIME), "--telemetry-fd", str(pipe.writer), *arguments]
+        program = Program(command, log, log, request=stdin, passed=[pipe.writer])
+        every_seconds = 0.0 if supervision.assignment.scout else _MEASURE_EVERY_SECONDS
+        ending = supervision.run(program, [folder, *parts], every_seconds, watcher.see_usage)
+    outcome = pipe.finished or died(ending.code)
+    if outcome.status == "succeeded" or supervision.stop_cause is _SCOUTED:
+        supervision.progress.fit = watcher.scout.fit if watcher.scout else None
+    if outcome.status == "refused":
+        carry_over.discard(folder)
+    _file_away(startup_log, folder)
+    return outcome
+
+
+class _Watcher:
+    def __init__(self, supervision: Supervision) -> None:
+        self.scout = Scout() if supervision.assignment.scout else None
+        self._supervision = supervision
+
+    def see_sample(self, sample: Sample) -> None:
+        self._supervision.progress.add(sample)
+        if self.scout is not None:
+            self.scout.see_sample(sample)
+
+    def see_usage(self, usage: Usage) -> None:
+        if self.scout is not None:
+            self.scout.see_usage(usage)
+            if self.scout.has_seen_enough:
+                self._supervision.stop(_SCOUTED)
+
+
+def _file_away(startup_log: Path, folder: Path) -> None:
+    """Without a `logs` folder it stays where it is, and is served from there."""
+    with suppress(OSError):
+        if not startup_log.stat().st_size:
+            startup_log.unlink()
+            return
+        logs = open_beneath(folder, ["logs"])
+        try:
+            os.replace(startup_log, "launch.log", dst_dir_fd=logs)
+        finally:
+            os.close(logs)

@@ -1,0 +1,27 @@
+"""What goes to a runtime, and what stands for the last message of one that sent none."""
+
+import signal
+
+from hepherd import __version__
+from hepherd.domain.job import JobSpec
+from hepherd.domain.telemetry import Failure, Finished
+from hepherd.inputs import JobInputs
+
+PROTOCOL_VERSION = 1
+
+
+def request_of(spec: JobSpec, inputs: JobInputs, part: int | None = None) -> dict[str, object]:
+    return {
+        "version": PROTOCOL_VERSION,
+        "hepherd_version": __version__,
+        "job": spec.document(),
+        "files": inputs.files,
+        "lumi_masks": inputs.lumi_masks,
+        **({} if part is None else {"part": part}),
+    }
+
+
+def died(exit_code: int) -> Finished:
+    cause = signal.strsignal(-exit_code) if exit_code < 0 else f"exit code {exit_code}"
+    message = f"the runtime ended without a report ({cause})."
+    return Finished(status="failed", error=Failure(code="runtime_died", message=message))
