@@ -1,28 +1,15 @@
 """The dashboard, in a real Chromium, against the real service."""
 
 import re
-import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 import uproot
+from e2e.chromium import PATIENCE_MS, chromium
 from e2e.harness import Service, counting_job, eventually
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect
 from runtime.gate import Gate
-
-# Only ever reached by a failure: no test depends on how long something takes.
-PATIENCE_MS = 120_000
-
-CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome"]
-CHROMIUM_FLAGS = [
-    "--disable-background-networking",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "z-to-muons.yaml"
 
@@ -66,23 +53,9 @@ HIGHEST_POINT = """(chart) => {
 }"""
 
 
-def chromium_on_path() -> str | None:
-    """Passes over one that cannot start, such as Ubuntu's pointer to a missing snap."""
-    for path in filter(None, map(shutil.which, CHROMIUM_NAMES)):
-        if subprocess.run([path, "--version"], capture_output=True).returncode == 0:
-            return path
-    return None
-
-
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
-    """The Chromium on PATH, else the one that `make test` had Playwright install."""
-    on_path = chromium_on_path()
-    expect.set_options(timeout=PATIENCE_MS)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=on_path, args=CHROMIUM_FLAGS) as browser,
-    ):
+    with chromium() as browser:
         yield browser
 
 
@@ -236,6 +209,8 @@ def test_a_cancelled_job_is_retried_and_shows_what_it_resumed_and_skipped(
     expect(books.get_by_role("row", name="Event 7")).to_contain_text("<b>no</b>")
     expect(page.get_by_role("alert", name="Warnings")).to_contain_text("skipped 1 bad event")
     expect(page.get_by_role("link", name="histograms.root")).to_be_visible()
+    attempts = page.get_by_role("region", name="Attempts").get_by_role("row")
+    expect(attempts).to_have_text([re.compile(text) for text in ("Outcome", "^1", "^2.*Succeeded")])
 
 
 def test_html_in_a_job_name_stays_text(page: Page) -> None:
@@ -266,8 +241,8 @@ def test_new_jobs_appear_live_and_push_older_ones_to_the_next_page(
 
 def test_a_visitor_with_no_login_is_told_how_to_get_in(signed_out_page: Page) -> None:
     signed_out_page.goto("/")
-    notice = signed_out_page.get_by_role("alert", name="You are signed out")
-    expect(notice).to_contain_text("login link")
+    expect(signed_out_page.get_by_role("heading", level=1)).to_have_text("Log in")
+    expect(signed_out_page.get_by_role("main")).to_contain_text("login link")
 
 
 def test_an_unknown_job_is_said_not_to_exist(page: Page) -> None:

@@ -1,7 +1,12 @@
 """The client commands, against a running service."""
 
 import json
+import os
+import re
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import uproot
@@ -40,6 +45,37 @@ def test_submit_wait_status_and_get(service, tmp_path):
     assert written == list(range(0, 1000, 10))
     assert_refused(service.cli("get", job_id, "--out", out), "--force")
     assert_refused(service.cli("cancel", job_id), "already succeeded")
+
+
+def test_the_python_example_of_the_manual_runs(service, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/client.md").read_text()
+    [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    environment = os.environ | {"HEPHERD_URL": service.url, "HEPHERD_TOKEN": service.token}
+    result = subprocess.run(
+        [sys.executable, "-c", example],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("keeping the even events") == 1
+    written = uproot.open(tmp_path / "results/even.root")["Events"]["n"].array().tolist()
+    assert written == list(range(0, 1000, 2))
+
+
+def test_a_command_runs_on_what_was_uploaded_with_it(service, tmp_path):
+    (tmp_path / "job.yaml").write_text("command: [./run.sh]\nfiles: [cfg]\n")
+    (tmp_path / "run.sh").write_text('#!/bin/sh\ncat cfg/a "${0%/*}/b"; echo oh >&2; exit 3\n')
+    (tmp_path / "run.sh").chmod(0o755)
+    (tmp_path / "cfg").mkdir()
+    (tmp_path / "cfg/a").write_text("one\n")
+    (tmp_path / "b").write_text("two\n")
+    submitted = service.cli("submit", tmp_path / "job.yaml", "--upload", tmp_path / "b")
+    assert "Uploaded 3 files" in submitted.stderr
+    job_id = submitted.stdout.strip()
+    assert sorted(service.cli("logs", "-f", job_id).stdout.split()) == ["oh", "one", "two"]
+    assert re.search(r"^Exit code +3 *$", service.cli("status", job_id).stdout, re.MULTILINE)
 
 
 def test_an_unknown_column_fails_the_job_and_exits_2(service, tmp_path):
@@ -84,8 +120,9 @@ def test_a_file_outside_the_data_roots_exits_2(service, tmp_path):
         ("abc", {"HEPHERD_URL": "127.0.0.1"}, "is not a URL"),
     ],
 )
-def test_a_bad_call_exits_2_with_one_message(service, job_id, environment, says):
-    assert_refused(service.cli("status", job_id, **environment), says)
+def test_a_bad_call_exits_2_with_one_message(service, tmp_path, job_id, environment, says):
+    no_login = {"XDG_CONFIG_HOME": str(tmp_path)}
+    assert_refused(service.cli("status", job_id, **environment, **no_login), says)
 
 
 def test_a_service_that_is_not_there_is_named(service):

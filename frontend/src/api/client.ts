@@ -3,7 +3,7 @@ import createClient from "openapi-fetch";
 import { Problem, readProblem } from "./problem";
 import type { paths } from "./schema";
 
-/** Authenticated by the HttpOnly cookie that the login link sets. */
+/** Authenticated by the HttpOnly cookie that a login sets. */
 export const client = createClient<paths>();
 
 interface Answer<Data> {

@@ -5,6 +5,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { allItems, bodyOf, client } from "./client";
 import type { components } from "./schema";
 
+export type Attempt = components["schemas"]["Attempt"];
 export type Job = components["schemas"]["Job"];
 export type JobDetail = components["schemas"]["JobDetail"];
 export type Sample = components["schemas"]["Sample"];
@@ -37,6 +38,17 @@ export function samplesQuery({ id, attempt, terminal }: Job) {
     queryFn: () =>
       allItems((cursor) =>
         client.GET("/api/v1/jobs/{id}/samples", { params: { path: { id }, query: { cursor } } }),
+      ),
+    refetchInterval: ({ state }) => (!terminal || state.status !== "success") && POLL_MS,
+  });
+}
+
+export function attemptsQuery({ id, attempt, terminal }: Job) {
+  return queryOptions({
+    queryKey: ["job", id, "attempts", { attempt, terminal }],
+    queryFn: () =>
+      allItems((cursor) =>
+        client.GET("/api/v1/jobs/{id}/attempts", { params: { path: { id }, query: { cursor } } }),
       ),
     refetchInterval: ({ state }) => (!terminal || state.status !== "success") && POLL_MS,
   });

@@ -11,7 +11,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Jobs */
+        /**
+         * List Jobs
+         * @description A user's own jobs; everyone's for a viewer or an admin.
+         */
         get: operations["listJobs"];
         put?: never;
         /**
@@ -76,6 +79,43 @@ export interface paths {
          * @description Queues a failed or cancelled job again, to go on from its checkpoint. 409 for any other.
          */
         post: operations["retryJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Tasks */
+        get: operations["listTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Attempts
+         * @description Each run of one of the job's tasks: where, with what, and why it ended.
+         */
+        get: operations["listAttempts"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -159,6 +199,111 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jobs/{id}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Logs
+         * @description Each attempt's log files, with their sizes. 409 once retention has removed them.
+         */
+        get: operations["listLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/logs/{attempt}/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Log
+         * @description A piece of one log; empty at its end. It may end inside a line, or a character.
+         */
+        get: operations["readLog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Upload Space */
+        get: operations["getUploadSpace"];
+        put?: never;
+        /**
+         * Create Upload
+         * @description Makes a folder of files. Send the contents that are `missing`, then repeat the call.
+         */
+        post: operations["createUpload"];
+        /**
+         * Clear Uploads
+         * @description Removes the caller's uploads, but for those that a queued or running job names.
+         */
+        delete: operations["clearUploads"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/uploads/contents/{sha256}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Send Content
+         * @description One file's bytes, for any upload that lists them. 413 past a limit.
+         */
+        put: operations["sendContent"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/uploads/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload File
+         * @description An upload of one file in one request, whose body is that file. 413 past a limit.
+         */
+        post: operations["uploadFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/nodes": {
         parameters: {
             query?: never;
@@ -168,6 +313,399 @@ export interface paths {
         };
         /** List Nodes */
         get: operations["listNodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/nodes/{name}/cordon": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cordon Node
+         * @description It is given no new task, also after it restarts. What runs there goes on.
+         */
+        post: operations["cordonNode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/nodes/{name}/uncordon": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Uncordon Node */
+        post: operations["uncordonNode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/nodes/{name}/drain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Drain Node
+         * @description Cordons it. Its jobs checkpoint and resume elsewhere; `command` jobs are left to finish.
+         */
+        post: operations["drainNode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/nodes/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Forget Node
+         * @description Takes an offline node off the list, so that no job waits for it. 409 if it is online.
+         */
+        delete: operations["forgetNode"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Login Methods */
+        get: operations["getLoginMethods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log In Browser
+         * @description Sets the session's cookie; only for the dashboard's own pages. 429 after too many tries.
+         */
+        post: operations["logInBrowser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log In Terminal
+         * @description A token for 30 days. 429 after too many tries.
+         */
+        post: operations["logInTerminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Login Code
+         * @description Begins a terminal's login, which someone who is logged in approves within ten minutes.
+         */
+        post: operations["startLoginCode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/codes/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve Login Code
+         * @description Lets the terminal that shows this code act as the caller.
+         */
+        post: operations["approveLoginCode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login/codes/collect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log In By Code
+         * @description Ask again until there is a token. 404 once the code has expired or was collected.
+         */
+        post: operations["logInByCode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tokens
+         * @description One's own tokens and browser sessions.
+         */
+        get: operations["listTokens"];
+        put?: never;
+        /**
+         * Create Token
+         * @description It can do whatever its owner's role allows at the time.
+         */
+        post: operations["createToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node-tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Node Token
+         * @description It can only register nodes, report for them, and read metrics.
+         */
+        post: operations["createNodeToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Token
+         * @description One's own; anyone's for an admin.
+         */
+        delete: operations["revokeToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log Out
+         * @description Revokes the token or session that this request came with.
+         */
+        post: operations["logOut"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Me */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/standings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Standings
+         * @description What each user has had of the cluster, has now, and waits for.
+         */
+        get: operations["listStandings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Users */
+        get: operations["listUsers"];
+        put?: never;
+        /** Add User */
+        post: operations["addUser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/users/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change User
+         * @description Disabling a user ends their tokens and sessions. 409 if no admin would be left.
+         */
+        patch: operations["changeUser"];
+        trace?: never;
+    };
+    "/api/v1/users/{name}/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Password
+         * @description One's own; anyone's for an admin. Ends the user's other sessions, but not their tokens.
+         */
+        put: operations["setPassword"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit
+         * @description Logins, and each request to change something, whether or not it was granted.
+         */
+        get: operations["listAudit"];
         put?: never;
         post?: never;
         delete?: never;
@@ -217,6 +755,222 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Account */
+        Account: {
+            /** Name */
+            name: string;
+            role: components["schemas"]["Role"];
+            /** Disabled */
+            disabled: boolean;
+            /**
+             * Share
+             * @description Its weight in fair share.
+             */
+            share: number;
+            /**
+             * Max Cores
+             * @description Booked at once, over all its jobs; null: no limit.
+             */
+            max_cores: number | null;
+            /**
+             * Max Memory Bytes
+             * @description Likewise.
+             */
+            max_memory_bytes: number | null;
+            /**
+             * Max Priority
+             * @description A higher priority only orders its own jobs.
+             */
+            max_priority: number;
+            /** Has Password */
+            has_password: boolean;
+            /**
+             * Oidc Subject
+             * @description Who it is to the OIDC provider.
+             */
+            oidc_subject: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * AccountChange
+         * @description What is left out stays. Null lifts a quota or unlinks the subject; else it is ignored.
+         */
+        AccountChange: {
+            role?: components["schemas"]["Role"] | null;
+            /** Disabled */
+            disabled?: boolean | null;
+            /** Oidc Subject */
+            oidc_subject?: string | null;
+            /** Share */
+            share?: number | null;
+            /** Max Cores */
+            max_cores?: number | null;
+            /** Max Memory Bytes */
+            max_memory_bytes?: number | null;
+            /** Max Priority */
+            max_priority?: number | null;
+        };
+        /**
+         * AccountPage
+         * @description By name.
+         */
+        AccountPage: {
+            /** Items */
+            items: components["schemas"]["Account"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** ApprovedLogin */
+        ApprovedLogin: {
+            /** Token Name */
+            token_name: string;
+            /**
+             * Address
+             * @description From which the code was asked for.
+             */
+            address: string;
+        };
+        /** Attempt */
+        Attempt: {
+            /**
+             * Number
+             * @description From 1, over all the job's tasks.
+             */
+            number: number;
+            /** Task */
+            task: number;
+            /** Node */
+            node: string;
+            /** Cores */
+            cores: number;
+            /**
+             * Cpus
+             * @description Those that it is pinned to.
+             */
+            cpus: number[];
+            /** Memory Bytes */
+            memory_bytes: number;
+            /**
+             * Peak Memory Bytes
+             * @description As it counts against `memory_bytes`.
+             */
+            peak_memory_bytes: number;
+            /**
+             * Placed At
+             * Format: date-time
+             */
+            placed_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Ended At */
+            ended_at: string | null;
+            /** @description Why it ended, unless it succeeded. */
+            error: components["schemas"]["Failure"] | null;
+        };
+        /** AttemptLogs */
+        AttemptLogs: {
+            /** Attempt */
+            attempt: number;
+            /** Task */
+            task: number;
+            /**
+             * Ended
+             * @description Its files have their last size.
+             */
+            ended: boolean;
+            /** Files */
+            files: components["schemas"]["LogFile"][];
+        };
+        /**
+         * AttemptPage
+         * @description By number.
+         */
+        AttemptPage: {
+            /** Items */
+            items: components["schemas"]["Attempt"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** AuditEntry */
+        AuditEntry: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * User
+             * @description Null for a node, or for a login to no known account.
+             */
+            user: string | null;
+            /**
+             * Token Id
+             * @description Of the token or session that was used.
+             */
+            token_id: string | null;
+            /** Address */
+            address: string;
+            /**
+             * Action
+             * @description The route's name, such as `cancel_job`.
+             */
+            action: string;
+            /**
+             * Target
+             * @description The path of what was made or asked for.
+             */
+            target: string;
+            /** Detail */
+            detail: string;
+            /**
+             * Status
+             * @description The answer's HTTP status.
+             */
+            status: number;
+            /**
+             * Code
+             * @description The error's, if it was refused.
+             */
+            code: string | null;
+        };
+        /**
+         * AuditPage
+         * @description Newest first.
+         */
+        AuditPage: {
+            /** Items */
+            items: components["schemas"]["AuditEntry"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** CodeApproval */
+        CodeApproval: {
+            /** Code */
+            code: string;
+        };
+        /** CodeCollection */
+        CodeCollection: {
+            /** Secret */
+            secret: string;
+        };
+        /** CollectedLogin */
+        CollectedLogin: {
+            /** @description Null until the code is approved. */
+            token: components["schemas"]["IssuedToken"] | null;
+        };
         /** Failure */
         Failure: {
             /** Code */
@@ -237,12 +991,52 @@ export interface components {
              */
             version?: string;
         };
+        /** IssuedToken */
+        IssuedToken: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            kind: components["schemas"]["TokenKind"];
+            /**
+             * Owner
+             * @description Null for a node token, which is the service's.
+             */
+            owner: string | null;
+            /**
+             * Nodes
+             * @description The names that a node token may report as; empty: any.
+             */
+            nodes: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+            /**
+             * Token
+             * @description Shown only this once.
+             */
+            token: string;
+        };
         /** Job */
         Job: {
             /** Id */
             id: string;
             /** Name */
             name: string;
+            /** Owner */
+            owner: string;
             state: components["schemas"]["JobState"];
             /**
              * Terminal
@@ -254,6 +1048,11 @@ export interface components {
              * @description Why a queued job has not started.
              */
             waiting_reason: string | null;
+            /**
+             * Estimated Start At
+             * @description A guess, while it is queued.
+             */
+            estimated_start_at: string | null;
             /** Cancel Requested */
             cancel_requested: boolean;
             error: components["schemas"]["Failure"] | null;
@@ -270,20 +1069,25 @@ export interface components {
             /** Finished At */
             finished_at: string | null;
             /**
+             * Purged At
+             * @description When retention removed its files and samples.
+             */
+            purged_at: string | null;
+            /**
              * Cores
-             * @description Booked for the job.
+             * @description Booked for the job, or for each part of a split one.
              */
             cores: number;
             /**
              * Memory Bytes
-             * @description Booked for the job.
+             * @description Booked likewise.
              */
             memory_bytes: number;
             /** Node */
             node: string | null;
             /**
              * Attempt
-             * @description How many times the job has been given to a node.
+             * @description How many times its tasks have been given to a node.
              */
             attempt: number;
             /** Labels */
@@ -306,6 +1110,8 @@ export interface components {
             id: string;
             /** Name */
             name: string;
+            /** Owner */
+            owner: string;
             state: components["schemas"]["JobState"];
             /**
              * Terminal
@@ -317,6 +1123,11 @@ export interface components {
              * @description Why a queued job has not started.
              */
             waiting_reason: string | null;
+            /**
+             * Estimated Start At
+             * @description A guess, while it is queued.
+             */
+            estimated_start_at: string | null;
             /** Cancel Requested */
             cancel_requested: boolean;
             error: components["schemas"]["Failure"] | null;
@@ -333,20 +1144,25 @@ export interface components {
             /** Finished At */
             finished_at: string | null;
             /**
+             * Purged At
+             * @description When retention removed its files and samples.
+             */
+            purged_at: string | null;
+            /**
              * Cores
-             * @description Booked for the job.
+             * @description Booked for the job, or for each part of a split one.
              */
             cores: number;
             /**
              * Memory Bytes
-             * @description Booked for the job.
+             * @description Booked likewise.
              */
             memory_bytes: number;
             /** Node */
             node: string | null;
             /**
              * Attempt
-             * @description How many times the job has been given to a node.
+             * @description How many times its tasks have been given to a node.
              */
             attempt: number;
             /** Labels */
@@ -400,12 +1216,139 @@ export interface components {
          * @enum {string}
          */
         JobState: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        /** LogFile */
+        LogFile: {
+            /**
+             * Name
+             * @description Such as `worker-0.log` or `stdout.log`.
+             */
+            name: string;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Start Bytes
+             * @description What comes before is a copy of an earlier attempt's.
+             */
+            start_bytes: number;
+        };
+        /**
+         * LogPage
+         * @description By attempt. The cursor is the number of the last attempt to leave out.
+         */
+        LogPage: {
+            /** Items */
+            items: components["schemas"]["AttemptLogs"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** LoginCode */
+        LoginCode: {
+            /**
+             * Code
+             * @description For a person to type at /approve.
+             */
+            code: string;
+            /**
+             * Secret
+             * @description Collects the token, once the code is approved.
+             */
+            secret: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** LoginMethods */
+        LoginMethods: {
+            /**
+             * Oidc
+             * @description The provider's label, if there is one.
+             */
+            oidc: string | null;
+        };
+        /** NewAccount */
+        NewAccount: {
+            /** Name */
+            name: string;
+            /** @default user */
+            role?: components["schemas"]["Role"];
+            /** Password */
+            password?: string | null;
+            /** Oidc Subject */
+            oidc_subject?: string | null;
+            /**
+             * Share
+             * @default 1
+             */
+            share?: number;
+            /** Max Cores */
+            max_cores?: number | null;
+            /** Max Memory Bytes */
+            max_memory_bytes?: number | null;
+            /**
+             * Max Priority
+             * @default 0
+             */
+            max_priority?: number;
+        };
+        /** NewLoginCode */
+        NewLoginCode: {
+            /**
+             * Token Name
+             * @default login
+             */
+            token_name?: string;
+        };
+        /** NewNodeToken */
+        NewNodeToken: {
+            /** Name */
+            name: string;
+            /**
+             * Lifetime Seconds
+             * @default 31536000
+             */
+            lifetime_seconds?: number;
+            /**
+             * Nodes
+             * @description May hold `*`.
+             * @default []
+             */
+            nodes?: string[];
+        };
+        /** NewToken */
+        NewToken: {
+            /** Name */
+            name: string;
+            /**
+             * Lifetime Seconds
+             * @default 7776000
+             */
+            lifetime_seconds?: number;
+            /**
+             * Owner
+             * @description An admin may name another user.
+             */
+            owner?: string | null;
+        };
         /** Node */
         Node: {
             /** Name */
             name: string;
             /** Online */
             online: boolean;
+            /**
+             * Cordoned
+             * @description It is given no new task.
+             */
+            cordoned: boolean;
+            /** Labels */
+            labels: {
+                [key: string]: string;
+            };
             /** Cores */
             cores: number;
             /** Free Cores */
@@ -465,6 +1408,24 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** PasswordChange */
+        PasswordChange: {
+            /** Password */
+            password: string;
+            /**
+             * Current Password
+             * @description An admin needs none.
+             * @default
+             */
+            current_password?: string;
+        };
+        /** PasswordLogin */
+        PasswordLogin: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
         /**
          * Problem
          * @description An error, as RFC 9457 describes it.
@@ -490,6 +1451,11 @@ export interface components {
              */
             place?: string | null;
         };
+        /**
+         * Role
+         * @enum {string}
+         */
+        Role: "viewer" | "user" | "admin";
         /**
          * Sample
          * @description Sent when the workers start, each second after that, and when the last event is written.
@@ -531,6 +1497,212 @@ export interface components {
              */
             next_cursor: string | null;
         };
+        /** Standing */
+        Standing: {
+            /** Name */
+            name: string;
+            /** Share */
+            share: number;
+            /**
+             * Usage Core Seconds
+             * @description Of attempts that have ended; halves each day.
+             */
+            usage_core_seconds: number;
+            /** Booked Cores */
+            booked_cores: number;
+            /** Waiting Cores */
+            waiting_cores: number;
+            /** Max Cores */
+            max_cores: number | null;
+        };
+        /**
+         * StandingPage
+         * @description Least usage for its share first.
+         */
+        StandingPage: {
+            /** Items */
+            items: components["schemas"]["Standing"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** Task */
+        Task: {
+            /**
+             * Number
+             * @description From 0. The parts of a split job come first, in order.
+             */
+            number: number;
+            kind: components["schemas"]["TaskKind"];
+            state: components["schemas"]["TaskState"];
+            /** Waiting Reason */
+            waiting_reason: string | null;
+            /** Estimated Start At */
+            estimated_start_at: string | null;
+            /** Cores */
+            cores: number;
+            /** Memory Bytes */
+            memory_bytes: number;
+            /**
+             * Attempt
+             * @description The number of its latest attempt.
+             */
+            attempt: number | null;
+            /** Events Done */
+            events_done: number;
+            /** Events Total */
+            events_total: number | null;
+        };
+        /**
+         * TaskKind
+         * @description In the order in which they run. Each reads the folders of the kind before it.
+         * @enum {string}
+         */
+        TaskKind: "run" | "join" | "deliver";
+        /**
+         * TaskPage
+         * @description By number.
+         */
+        TaskPage: {
+            /** Items */
+            items: components["schemas"]["Task"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /**
+         * TaskState
+         * @enum {string}
+         */
+        TaskState: "blocked" | "waiting" | "placed" | "running" | "succeeded" | "failed" | "cancelled";
+        /** Token */
+        Token: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            kind: components["schemas"]["TokenKind"];
+            /**
+             * Owner
+             * @description Null for a node token, which is the service's.
+             */
+            owner: string | null;
+            /**
+             * Nodes
+             * @description The names that a node token may report as; empty: any.
+             */
+            nodes: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Last Used At
+             * @description To the minute.
+             */
+            last_used_at: string | null;
+        };
+        /**
+         * TokenKind
+         * @enum {string}
+         */
+        TokenKind: "api" | "session" | "node";
+        /** TokenLogin */
+        TokenLogin: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+            /**
+             * Token Name
+             * @default login
+             */
+            token_name?: string;
+        };
+        /**
+         * TokenPage
+         * @description Newest first.
+         */
+        TokenPage: {
+            /** Items */
+            items: components["schemas"]["Token"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /** Upload */
+        Upload: {
+            /**
+             * Folder
+             * @description Its absolute path, for its owner's jobs to name.
+             */
+            folder: string;
+            /**
+             * Missing
+             * @description Paths whose content must be sent first. The folder exists if there are none.
+             */
+            missing: string[];
+        };
+        /** UploadLimits */
+        UploadLimits: {
+            /**
+             * Upload Bytes
+             * @description The most that one upload's files may hold.
+             */
+            upload_bytes: number;
+            /**
+             * Upload Files
+             * @description The most files and folders in one upload.
+             */
+            upload_files: number;
+            /**
+             * Total Bytes
+             * @description The most that all of one user's uploads may take.
+             */
+            total_bytes: number;
+        };
+        /** UploadSpace */
+        UploadSpace: {
+            /**
+             * Folder
+             * @description Where the caller's uploads are.
+             */
+            folder: string;
+            /** Used Bytes */
+            used_bytes: number;
+            limits: components["schemas"]["UploadLimits"];
+            /**
+             * Data Roots
+             * @description What lies in these need not be sent.
+             */
+            data_roots: string[];
+        };
+        /** UploadedFile */
+        UploadedFile: {
+            /**
+             * Path
+             * @description Its absolute path, for its owner's jobs to name.
+             */
+            path: string;
+            /** Folder */
+            folder: string;
+            /** Sha256 */
+            sha256: string;
+            /** Bytes */
+            bytes: number;
+        };
         /**
          * WorkerSample
          * @description One worker slot. `events` and `cpu_seconds` are totals since the run began.
@@ -561,6 +1733,7 @@ export interface operations {
     listJobs: {
         parameters: {
             query?: {
+                owner?: string | null;
                 /** @description Any of these. */
                 state?: components["schemas"]["JobState"][] | null;
                 /** @description `key=value`; all of these. */
@@ -747,9 +1920,79 @@ export interface operations {
             };
         };
     };
+    listTasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listAttempts: {
+        parameters: {
+            query?: {
+                /** @description A page's `next_cursor`. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttemptPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listSamples: {
         parameters: {
             query?: {
+                /** @description That attempt's, in place of the job's. */
+                attempt?: number | null;
                 /** @description A page's `next_cursor`. */
                 cursor?: string | null;
                 limit?: number;
@@ -819,7 +2062,10 @@ export interface operations {
     };
     listOutputs: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description That attempt's, in place of the job's. */
+                attempt?: number | null;
+            };
             header?: never;
             path: {
                 id: string;
@@ -851,7 +2097,10 @@ export interface operations {
     };
     downloadOutput: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description That attempt's, in place of the job's. */
+                attempt?: number | null;
+            };
             header?: never;
             path: {
                 id: string;
@@ -889,6 +2138,271 @@ export interface operations {
             };
         };
     };
+    listLogs: {
+        parameters: {
+            query?: {
+                /** @description A page's `next_cursor`. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    readLog: {
+        parameters: {
+            query?: {
+                /** @description In bytes. */
+                offset?: number;
+                /** @description In bytes. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                attempt: number;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getUploadSpace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadSpace"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    createUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** Files */
+                    files?: {
+                        /**
+                         * Path
+                         * @description Relative to the upload's folder.
+                         */
+                        path: string;
+                        /** Sha256 */
+                        sha256: string;
+                        /** Bytes */
+                        bytes: number;
+                        /**
+                         * Executable
+                         * @default false
+                         */
+                        executable?: boolean;
+                    }[];
+                    /**
+                     * Folders
+                     * @description Those that hold no file.
+                     */
+                    folders?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    clearUploads: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadSpace"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sendContent: {
+        parameters: {
+            query?: {
+                executable?: boolean;
+            };
+            header?: never;
+            path: {
+                sha256: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    uploadFile: {
+        parameters: {
+            query: {
+                name: string;
+                executable?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedFile"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listNodes: {
         parameters: {
             query?: never;
@@ -905,6 +2419,726 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NodePage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cordonNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Node"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    uncordonNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Node"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    drainNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Node"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forgetNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getLoginMethods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginMethods"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    logInBrowser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordLogin"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    logInTerminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenLogin"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    startLoginCode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLoginCode"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginCode"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    approveLoginCode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodeApproval"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovedLogin"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    logInByCode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodeCollection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CollectedLogin"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listTokens: {
+        parameters: {
+            query?: {
+                /** @description Everyone's and the nodes', for an admin. */
+                all?: boolean;
+                /** @description A page's `next_cursor`. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    createToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    createNodeToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewNodeToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revokeToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    logOut: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listStandings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StandingPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listUsers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    addUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setPassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listAudit: {
+        parameters: {
+            query?: {
+                user?: string | null;
+                action?: string | null;
+                /** @description A page's `next_cursor`. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
             /** @description Problem details */

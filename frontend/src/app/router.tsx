@@ -7,6 +7,7 @@ import {
 
 import { JobListPage } from "@/features/job-list/JobListPage";
 import { SubmitPage } from "@/features/job-submit/SubmitPage";
+import { ApprovePage } from "@/features/login/ApprovePage";
 import { NotFound } from "@/ui/NotFound";
 import { Notice } from "@/ui/Notice";
 
@@ -28,6 +29,12 @@ const jobList = createRoute({
 
 const submit = createRoute({ getParentRoute: () => root, path: "/submit", component: SubmitPage });
 
+const approve = createRoute({
+  getParentRoute: () => root,
+  path: "/approve",
+  component: ApprovePage,
+});
+
 const job = createRoute({
   getParentRoute: () => root,
   path: "/jobs/$jobId",
@@ -35,7 +42,7 @@ const job = createRoute({
 });
 
 export const router = createRouter({
-  routeTree: root.addChildren([jobList, submit, job]),
+  routeTree: root.addChildren([jobList, submit, approve, job]),
   defaultPreload: "intent",
   defaultErrorComponent: ({ error }) => (
     <Notice title="This page could not be shown">

@@ -13,14 +13,8 @@ interface Props {
 /** Says why a request failed and what to do; shows nothing while there is no problem. */
 export function ProblemNotice({ problem, title }: Props) {
   if (!problem) return null;
-  if (problem.status === 401) {
-    return (
-      <Notice title="You are signed out" color="yellow">
-        Open the login link that <Code>make run</Code> or <Code>hepherd up</Code> printed. It is
-        also <Code>login_url</Code> in <Code>client.json</Code>, in the service’s state folder.
-      </Notice>
-    );
-  }
+  // An ended session brings up the login page, after which this would be stale.
+  if (problem.status === 401) return null;
   if (problem.unreachable) {
     return (
       <Notice title="The service does not answer" color="yellow">

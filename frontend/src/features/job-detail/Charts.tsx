@@ -9,7 +9,7 @@ import { Placeholder } from "@/ui/Placeholder";
 
 import { memory, throughput } from "./timelines";
 
-export function Charts({ job }: { job: Job }) {
+export function Charts({ job, countsEvents }: { job: Job; countsEvents: boolean }) {
   const samples = useQuery({ ...samplesQuery(job), placeholderData: keepPreviousData });
   const { data } = samples;
   const timelines = useMemo(
@@ -26,19 +26,21 @@ export function Charts({ job }: { job: Job }) {
 
   return (
     <>
-      <Panel title="Throughput" description="Events that each worker processes in a second.">
-        {timelines ? (
-          <TimeChart
-            label="Each worker’s event rate over time"
-            quantity="Rate"
-            unitFor={rateUnit}
-            timeline={timelines.rates}
-            atRest={job.terminal ? "average" : "latest"}
-          />
-        ) : (
-          absence
-        )}
-      </Panel>
+      {countsEvents && (
+        <Panel title="Throughput" description="Events that each worker processes in a second.">
+          {timelines ? (
+            <TimeChart
+              label="Each worker’s event rate over time"
+              quantity="Rate"
+              unitFor={rateUnit}
+              timeline={timelines.rates}
+              atRest={job.terminal ? "average" : "latest"}
+            />
+          ) : (
+            absence
+          )}
+        </Panel>
+      )}
       <Panel
         title="Memory"
         description="What workers share, and each one’s own on top. PSS includes the writers."

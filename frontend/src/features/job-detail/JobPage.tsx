@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 
+import { meQuery } from "@/api/accounts";
 import { type JobDetail, jobQuery } from "@/api/jobs";
 import { useLastingProblem } from "@/api/useLastingProblem";
 import { StateBadge } from "@/ui/JobState";
@@ -9,8 +10,10 @@ import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Placeholder } from "@/ui/Placeholder";
 import { ProblemNotice } from "@/ui/ProblemNotice";
+import { Timestamp } from "@/ui/Timestamp";
 import { Verbatim } from "@/ui/Verbatim";
 
+import { Attempts } from "./Attempts";
 import { Books, Warnings } from "./Books";
 import { CancelButton } from "./CancelButton";
 import { Charts } from "./Charts";
@@ -37,11 +40,17 @@ function Explanation({ job }: { job: JobDetail }) {
   return (
     <Notice title="Why it waits" color="yellow">
       {job.waiting_reason}
+      {job.estimated_start_at && (
+        <div>
+          Estimated start: <Timestamp time={job.estimated_start_at} />
+        </div>
+      )}
     </Notice>
   );
 }
 
 function Action({ job }: { job: JobDetail }) {
+  if (useQuery(meQuery).data?.role === "viewer") return null;
   if (!job.terminal) return <CancelButton job={job} />;
   return job.state === "succeeded" ? null : <RetryButton job={job} />;
 }
@@ -71,12 +80,13 @@ function JobView({ id }: { id: string }) {
           <Warnings report={job.report} />
           <Summary job={job} />
           <div className={classes.panels}>
-            {job.started_at && <Charts job={job} />}
+            {job.started_at && <Charts job={job} countsEvents={!("command" in job.spec)} />}
             <Histograms report={job.report} />
             {job.report && <CutFlow report={job.report} />}
             <Books report={job.report} />
             {job.terminal && job.attempt > 0 && <Outputs job={job} />}
           </div>
+          {job.attempt > 0 && <Attempts job={job} />}
         </>
       )}
     </Page>

@@ -37,7 +37,7 @@ export function Summary({ job }: { job: Job }) {
         <Fact name="Cores">{job.cores}</Fact>
         <Fact name="Memory booked">{formatBytes(job.memory_bytes)}</Fact>
         <Fact name="Node">{job.node ?? "–"}</Fact>
-        {job.attempt > 1 && <Fact name="Attempt">{job.attempt}</Fact>}
+        <Fact name="Owner">{job.owner}</Fact>
         <Fact name="Submitted">
           <Timestamp time={job.submitted_at} />
         </Fact>

@@ -42,6 +42,7 @@ function JobRow({ job }: { job: Job }) {
           {job.name}
         </Anchor>
       </Table.Td>
+      <Table.Td>{job.owner}</Table.Td>
       <Table.Td>
         <StateBadge job={job} />
       </Table.Td>
@@ -67,6 +68,7 @@ export function JobTable({ jobs }: { jobs: Job[] }) {
           <Table.Thead style={oneLine}>
             <Table.Tr>
               <Table.Th w="28%">Name</Table.Th>
+              <Table.Th>Owner</Table.Th>
               <Table.Th>State</Table.Th>
               <Table.Th w="30%">Progress</Table.Th>
               <Table.Th ta="right">Cores</Table.Th>
