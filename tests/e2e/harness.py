@@ -125,3 +125,15 @@ class Service:
 
     def nodes(self) -> dict[str, Json]:
         return {node["name"]: node for node in self.api.get("/api/v1/nodes").json()["items"]}
+
+    def attempts(self, job_id: str) -> list[Json]:
+        return list(self.api.get(f"/api/v1/jobs/{job_id}/attempts").json()["items"])
+
+    def output(self, job_id: str, path: str) -> str:
+        return self.api.get(f"/api/v1/jobs/{job_id}/outputs/{path}").raise_for_status().text
+
+    def printed(self, command: list[str], **spec: object) -> str:
+        """Runs a `command` job, which must succeed."""
+        job = self.ended(self.submit({"command": command, **spec}))
+        assert job["state"] == "succeeded", self.output(job["id"], "logs/stderr.log")
+        return self.output(job["id"], "logs/stdout.log")
