@@ -177,11 +177,10 @@ TIDY_FLAGS = --sysroot=$(shell $(BIN)/c++ -print-sysroot) \
 	-resource-dir=$(wildcard $(TOOLCHAIN)/etc/cling/lib/clang/*) \
 	-isystem$(TOOLCHAIN)/include -Wno-unknown-warning-option
 
-TIDY_SOURCES = $(filter-out $(if $(GEANT4),,worker-runtime/plugins/geant4/%), \
-	$(shell find worker-runtime/src worker-runtime/launcher worker-runtime/plugins -name '*.cpp'))
-
 lint-runtime: build/runtime/build.ninja
+	@ninja --quiet -C build/runtime build.ninja
 	@$(BIN)/clang-format --dry-run -Werror --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
 	$(if $(GEANT4),,@echo "clang-tidy leaves out the geant4 processor: run 'make geant4' first.")
-	@echo $(TIDY_SOURCES) | xargs -n 1 -P $(CORES) clang-tidy -p build/runtime \
-		--quiet --warnings-as-errors='*' $(addprefix --extra-arg=,$(TIDY_FLAGS))
+	@sed -n 's/^ *"file": "\(.*\)",*$$/\1/p' build/runtime/compile_commands.json \
+		| xargs -n 1 -P $(CORES) clang-tidy -p build/runtime --config-file=worker-runtime/.clang-tidy \
+		--quiet $(addprefix --extra-arg=,$(TIDY_FLAGS))

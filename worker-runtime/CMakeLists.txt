@@ -5,6 +5,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Most of a file's time goes on the same library templates, so a folder's files are compiled in
+# batches. Their private names must therefore differ.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 set(HEPHERD_RUNTIME_DIR "${PROJECT_BINARY_DIR}" CACHE PATH "Where hepherd-runtime is put")
 
 # The libraries are those of the environment that the compiler belongs to.

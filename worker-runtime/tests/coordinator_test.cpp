@@ -52,16 +52,17 @@ class Play {
 
   /// Gives the seat a task, or has it finish the one that it has. False if it can do neither.
   bool turn(std::size_t seat) {
-    if (!tasks_[seat]) return (tasks_[seat] = coordinator.assign(seat)).has_value();
-    std::visit([&](const auto& task) { perform(seat, task); }, *std::exchange(tasks_[seat], {}));
+    const auto held = std::exchange(tasks_[seat], {});
+    if (!held) return (tasks_[seat] = coordinator.assign(seat)).has_value();
+    std::visit([&](const auto& task) { perform(seat, task); }, *held);
     return true;
   }
 
   void kill(std::size_t seat) {
-    const auto* task = tasks_[seat] ? std::get_if<message::ProcessRange>(&*tasks_[seat]) : nullptr;
+    const auto held = std::exchange(tasks_[seat], {});
+    const auto* task = held ? std::get_if<message::ProcessRange>(&*held) : nullptr;
     if (task != nullptr) coordinator.grant(seat, {8, 100});
     coordinator.on_loss(seat, {"SIGKILL", false, 0, task != nullptr ? task->range : Range{}});
-    tasks_[seat].reset();
   }
 
   Books books;

@@ -56,12 +56,12 @@ TEST(Ledger, RoundRobinDealsInTurnWhoeverAsks) {
   RangeLedger ledger({0, 100}, 3);
   const auto ten = [](Range open) { return std::min(open.end, open.begin + 10); };
   for (const std::uint64_t begin : {10, 40, 70}) {
-    const Claim claim = ledger.offer(1, ten).value();
+    const Claim claim = ledger.offer(1, ten).value_or(Claim{});
     EXPECT_EQ(claim.range, (Range{begin, begin + 10}));
     ledger.take(claim);
   }
   EXPECT_FALSE(ledger.offer(1, ten));
-  EXPECT_EQ(ledger.offer(0, ten)->range, (Range{0, 10}));
+  EXPECT_EQ(ledger.offer(0, ten).value_or(Claim{}).range, (Range{0, 10}));
 }
 
 TEST(ReorderBuffer, RefusesExactlyTheRangesThatRepeatAnEntry) {

@@ -24,7 +24,7 @@ Survey survey_of(const std::vector<std::uint64_t>& sizes, std::uint64_t cluster)
 }
 
 TEST(Share, PartsCoverEachEntryOnceAndEachFileHasOneCarrier) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int trial = 0; trial < 3000; ++trial) {
     std::vector<std::uint64_t> sizes(1 + random() % 6);
     for (auto& size : sizes) size = random() % 3 == 0 ? 0 : random() % (trial % 2 ? 10 : 1000);

@@ -12,7 +12,7 @@ constexpr double usual_bytes = 8 << 20;
 constexpr double most_bytes = 256 << 20;
 constexpr double most_entries = 1 << 18;
 /// Cutting inside a cluster has it decompressed again; the steps must cost this many times more.
-constexpr double dwarfing = 4;
+constexpr double steps_over_reading = 4;
 
 std::uint64_t whole(double entries) {
   return static_cast<std::uint64_t>(std::clamp(entries, 1.0, most_entries));
@@ -65,7 +65,8 @@ std::uint64_t RangeSizer::cut(Range open) const {
   if (ranges_ > 0) {
     const double rate = entries_ / std::max(step_seconds_, 1e-9);
     const double left = static_cast<double>(plan_.input.entries.end - open.begin) / (2 * workers_);
-    const double worth_it = std::max(shortest_seconds, dwarfing * io_seconds_ / ranges_) * rate;
+    const double worth_it =
+        std::max(shortest_seconds, steps_over_reading * io_seconds_ / ranges_) * rate;
     in_cluster = std::min(in_cluster, std::max(worth_it, std::min(left, usual_seconds_ * rate)));
   }
   return after(in_cluster);

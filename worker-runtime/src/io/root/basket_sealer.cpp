@@ -23,7 +23,7 @@ constexpr std::size_t key_size_offset = 14;
 constexpr std::size_t position_offset = 18;
 constexpr std::size_t key_numbers_bytes = 34;
 constexpr std::size_t basket_numbers_bytes = 19;
-constexpr std::size_t longest_basket_bytes = 1'000'000'000;
+constexpr std::size_t longest_sealed_bytes = 1'000'000'000;
 
 /// Readers take a basket's names from its branch, so the key's may be cut to ROOT's short form.
 std::string_view short_name(std::string_view name) { return name.substr(0, 254); }
@@ -67,7 +67,7 @@ BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buff
   raw_.clear();
   const std::size_t swap = described.byte_order == std::endian::big ? 1 : size_of(described.type);
   for (const Bytes part : cluster.next_column()) copy_swapped(part, swap, raw_.extend(part.size()));
-  if (raw_.size() > longest_basket_bytes) {
+  if (raw_.size() > longest_sealed_bytes) {
     throw Error("event_too_large",
                 std::format("'{}' has over 1 GB in one event, which a TTree cannot hold.", name));
   }
