@@ -25,7 +25,8 @@ class Processor:
 
     def process(self, events: Events) -> Result:
         electrons = events.Electron
-        sf = self.correction.evaluate(electrons.eta + electrons.deltaEtaSC, electrons.pt)
+        cluster_eta = electrons.eta + electrons.deltaEtaSC
+        sf = ak.Array(self.correction.evaluate(cluster_eta, electrons.pt))
         tight = (electrons.cutBased >= TIGHT) & (electrons.pt > self.min_pt)
         weight = ak.prod(sf[tight], axis=1)
         events.fill("electron_pt", electrons.pt[tight], weight)
