@@ -23,6 +23,8 @@ SAVED = {
     "comment lines": CLEAN.replace("\n", "\n#gone.root\n  # gone.root\n"),
     "trailing comments": CLEAN.replace("\n", "\t# 2 GB # checked\n"),
     "whitespace": CLEAN.replace("\n", " \N{NO-BREAK SPACE}\n\t"),
+    "a spreadsheet's quotes": "".join(f'"{line}"\r\n' for line in CLEAN.splitlines()),
+    "a Python list's lines": "".join(f"  '{line}',\n" for line in CLEAN.splitlines()),
 }
 
 
@@ -57,6 +59,11 @@ def _refusal(folder, text, **options):
 @pytest.mark.parametrize("way", SAVED)
 def test_the_way_a_list_was_saved_does_not_change_its_files(folder, way):
     assert _listed(folder, SAVED[way].encode()) == FILES
+
+
+@pytest.mark.parametrize("scheme", ["file:", "file://"])
+def test_a_line_may_be_a_file_url(folder, scheme):
+    assert _listed(folder, f"{scheme}{folder}/z.root".encode()) == ["z.root"]
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,20 @@ def test_words_that_old_yaml_took_for_other_types_stay_text(word):
     assert parse_document(f"name: {word}".encode()) == {"name": word}
 
 
+def test_arguments_and_names_stay_as_they_are_written():
+    text = b"""
+name: 007
+command: [reco, 1.10, 0x1F, 1e3, True]
+env: {VERSION: 3.10}
+software: 2.0
+resources: {cores: 0x2, node_labels: {rack: 01}}
+"""
+    job = parse_job_text(text)
+    assert (job.name, job.software, job.env) == ("007", "2.0", {"VERSION": "3.10"})
+    assert job.command == ["reco", "1.10", "0x1F", "1e3", "True"]
+    assert (job.resources.cores, job.resources.node_labels) == (2, {"rack": "01"})
+
+
 def test_anchors_let_streams_share_settings():
     text = b"input: {events: 1}\nstreams:\n  a: &a {keep: [x]}\n  b: {<<: *a, filter: y}"
     stream = parse_job_text(text).streams["b"]

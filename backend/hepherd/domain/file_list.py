@@ -9,6 +9,9 @@ from hepherd.domain.job import MAX_INPUT_FILES
 MAX_LIST_BYTES = 256_000_000
 
 _COMMENT = re.compile(r"(?<!\S)#")
+# As a spreadsheet, a Python list or CMSSW has a path.
+_QUOTED = re.compile(r"""^(["'])(.*)\1,?$""")
+_FILE_SCHEME = re.compile(r"^file:(?://)?(?=/)")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
@@ -21,6 +24,7 @@ def parse_file_list(text: bytes) -> dict[int, str]:
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "surrogateescape")
     for number, line in enumerate(lines, start=1):
         pattern = (_COMMENT.split(line, maxsplit=1)[0] if "#" in line else line).strip()
+        pattern = _FILE_SCHEME.sub("", _QUOTED.sub(r"\2", pattern))
         if not pattern:
             continue
         if _NOT_TEXT.search(pattern):

@@ -3,7 +3,7 @@
 from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.parser import Parser
 from ruamel.yaml.reader import ReaderError
 
@@ -16,6 +16,9 @@ MAX_DEPTH = 32
 MAX_VALUES = 1_000_000
 
 _TAG = "tag:yaml.org,2002:"
+_NOT_TEXT = [f"{_TAG}{kind}" for kind in ("int", "float", "bool")]
+# Below these keys, `1.10` and `007` are names or arguments, and must stay as they are written.
+_VERBATIM = ("command", "env", "files", "name", "software", "output", "resources.node_labels")
 _QUOTE = "put an expression or pattern in quotes if it has ': ' or starts with ! * & [ or {"
 
 
@@ -53,6 +56,10 @@ class _Parser(Parser):
 class _Constructor(SafeConstructor):
     """Leaves `2024-05-01`, `=` and every key as the text it is."""
 
+    def construct_document(self, node: Node) -> object:
+        _keep_verbatim(node, "")
+        return super().construct_document(node)
+
     def flatten_mapping(self, node: MappingNode) -> None:
         for key, _ in node.value:
             if isinstance(key, ScalarNode) and key.tag != f"{_TAG}merge":
@@ -63,6 +70,20 @@ class _Constructor(SafeConstructor):
         """Joins the two escapes in which JSON writes a character beyond U+FFFF."""
         text: str = self.construct_scalar(node)
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _keep_verbatim(node: Node, place: str) -> None:
+    if isinstance(node, MappingNode):
+        for key, value in node.value:
+            is_within = place in _VERBATIM or key.tag == f"{_TAG}merge"
+            inner = place if is_within else f"{place}.{key.value}".removeprefix(".")
+            if inner in (*_VERBATIM, "", "resources"):
+                _keep_verbatim(value, inner)
+    elif isinstance(node, SequenceNode):
+        for item in node.value:
+            _keep_verbatim(item, place)
+    elif place in _VERBATIM and node.tag in _NOT_TEXT:
+        node.tag = f"{_TAG}str"
 
 
 for _kind in ("str", "timestamp", "value"):
