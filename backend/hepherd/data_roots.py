@@ -14,14 +14,14 @@ def permitted_inputs(
     spec: Spec,
     data_roots: Sequence[Path],
     own_roots: Sequence[Path] = (),
-    storage: Path | None = None,
+    hidden: Sequence[Path] = (),
 ) -> JobInputs:
     """What the job reads, all of which lies in a root once symlinks are followed.
 
-    `storage` holds everyone's files, so of it only `own_roots` count, even inside a data root.
+    Of what is `hidden`, such as the storage, only `own_roots` count, even inside a data root.
     """
     roots, own = list(map(_real, data_roots)), list(map(_real, own_roots))
-    private = [_real(storage)] if storage else []
+    private = list(map(_real, hidden))
     written = written_paths(spec)
 
     def guard(path: Path, place: str) -> None:

@@ -1,6 +1,8 @@
+import pytest
 from backend.cluster import spec
 
 from hepherd.data_roots import permitted_inputs, roots_needed
+from hepherd.domain.errors import BadJobError
 from hepherd.domain.validation import parse_spec
 
 
@@ -35,3 +37,12 @@ def test_the_roots_found_for_a_job_admit_its_code_and_its_payloads(tmp_path):
     conditions = {"gains": [{"runs": [1, 1], "file": f"{tmp_path}/gains/a.bin"}]}
     job = parse_spec(spec(steps=[step], conditions=conditions))
     assert roots_needed(job) == [tmp_path / "gains", tmp_path / "code", tmp_path / "job"]
+
+
+def test_a_hidden_file_in_a_data_root_is_not_read_even_as_a_list(tmp_path):
+    (tmp_path / "token").write_text("a-secret")
+    job = parse_spec(spec(input={"file_list": f"{tmp_path}/token"}))
+    with pytest.raises(BadJobError) as caught:
+        permitted_inputs(job, [tmp_path], hidden=[tmp_path / "token"])
+    assert caught.value.code == "outside_data_roots"
+    assert "a-secret" not in caught.value.message

@@ -17,7 +17,7 @@ def job(**sections):
 
 
 def size(spec, nodes, quota=UNLIMITED):
-    return size_of(spec, largest(nodes, labels_of(spec), quota))
+    return size_of(spec, largest(nodes, labels_of(spec)), quota)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,8 @@ def test_stated_resources_are_kept_and_defaults_fit(sections, nodes, expected):
 
 def test_defaults_keep_within_the_owner_s_quota():
     assert size(job(), [node(64, 256)], Size(3, UNLIMITED.memory_bytes)) == (3, 3 * GIB)
+    assert size(job(), [node(64, 256)], Size(64, 5 * GIB)) == (8, 5 * GIB)
+    assert size(job(resources={"cores": 1}), [node(128, 256)], Size(128, 16 * GIB)) == (1, GIB)
 
 
 def test_a_command_gets_one_core():

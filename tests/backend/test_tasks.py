@@ -63,6 +63,25 @@ def test_a_task_that_gets_further_each_time_always_goes_on(cluster, deployment, 
     assert (job["state"], job["error"], job["node"], job["report"]) == ("queued", None, None, None)
 
 
+@pytest.mark.parametrize(("step", "state"), [(0, "failed"), (100, "queued")])
+def test_silent_losses_are_forgiven_while_each_attempt_begins_further_on(cluster, step, state):
+    job_id = cluster.submit()
+    for number in range(1, 12):
+        assert cluster.orders()
+        cluster.beat(report(job_id, number, samples([number * step])))
+        cluster.join()
+    assert cluster.job(job_id)["state"] == state
+
+
+def test_a_faulty_node_gets_no_task_until_it_says_that_it_is_well(cluster):
+    job_id = cluster.submit()
+    assert cluster.orders(fault="no disk") == []
+    assert cluster.node()["fault"] == "no disk"
+    assert "are faulty" in cluster.job(job_id)["waiting_reason"]
+    assert [order["job_id"] for order in cluster.orders()] == [job_id]
+    assert cluster.node()["fault"] is None
+
+
 def test_a_task_that_has_had_its_time_goes_behind_its_owner_s_others(cluster):
     first = cluster.submit_spec(resources={"cores": 4, "time": "1h"})
     second = cluster.submit(cores=4)

@@ -54,6 +54,7 @@ class Site:
             "storage": self.storage,
             "token-file": self._state.write("token", self._state.secrets.token),
             "node-token-file": self._node_token,
+            "hide": self._state.path,
             "data": self.data,
             "output-root": self.group,
             "lease": lease_seconds,
@@ -68,7 +69,6 @@ class Site:
         """With `url`, it has that API alone, and no broker."""
         command = [*under, self._hepherd, "node", f"--token-file={self._node_token}", *options]
         command += [f"--name={name}", f"--cores={cores}", "--memory=8GiB"]
-        command += [f"--hide={self._state.path}"]
         command += [f"--server={each}" for each in ([url] if url else self.urls)]
         self._start(Program(name, command, {} if url else self._broker))
 

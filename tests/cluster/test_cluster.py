@@ -140,6 +140,21 @@ def test_a_partitioned_node_stops_its_job_before_it_runs_elsewhere(site, job, un
     site.parts.pop("api-near").stop()
 
 
+def test_a_node_without_the_storage_steps_back_and_costs_its_job_nothing(site):
+    if not can_make_namespaces():
+        pytest.skip("hiding the storage from one node needs root")
+    unmounted = f'mount -t tmpfs none {site.storage} && exec "$@"'
+    site.add_node("bare", 1, "--label=rack=7", under=["unshare", "-m", "sh", "-c", unmounted, "-"])
+    job_id = site.submit({"command": ["true"], "resources": {"node_labels": {"rack": "7"}}})
+    fault = eventually(lambda: site.nodes().get("bare", {}).get("fault"), "a fault")
+    assert f"'{site.storage}' is not the service's storage" in fault
+    site.add_node("mounted", 1, "--label=rack=7")
+    assert site.succeeded(job_id)["node"] == "mounted"
+    assert set(site.causes(job_id)[:-1]) == {"no_storage"}
+    for name in ("bare", "mounted"):
+        site.remove_node(name)
+
+
 def test_a_job_resumes_after_a_drain_and_after_making_room(site, job, undisturbed):
     [job_id] = job.submit_until_checkpoint(site, cores=2)
     first = site.job(job_id)["node"]

@@ -58,7 +58,10 @@ def test_jobs_side_by_side_each_keep_to_a_cpu_of_their_own(service):
 
 
 def test_shared_memory_counts_once_and_is_shown_for_each_process(service):
-    code = "table = b'x' * 100_000_000\nos.fork(); os.fork(); mine = b'y' * 20_000_000; time.sleep(600)"
+    code = """table = b'x' * 100_000_000
+os.fork(); os.fork()
+mine = b'y' * 20_000_000
+time.sleep(600)"""
     job_id = service.submit(python(code, memory="250MB"))
 
     def four_workers():
@@ -132,6 +135,12 @@ def test_a_command_that_falls_short_says_why_and_is_not_run_again(service, comma
     assert (job["state"], causes(service, job["id"])) == ("failed", [code])
     assert words in job["error"]["message"]
     assert json.loads(service.output(job["id"], "report.json")) == job["report"]
+
+
+def test_a_script_that_reopens_its_log_does_not_empty_it(service):
+    script = "echo one >&2; echo two > /dev/stderr; echo three >&2"
+    job = service.ended(service.submit({"command": ["sh", "-c", script]}))
+    assert service.output(job["id"], "logs/stderr.log") == "one\ntwo\nthree\n"
 
 
 def test_a_command_s_own_report_is_kept(service):

@@ -126,7 +126,7 @@ def test_after_everything_is_killed_the_job_resumes_to_the_undisturbed_output(st
     expected = outputs(again, undisturbed)
     assert [event["number"] for event in expected["events"]] == KEPT
     assert outputs(again, job_id) == expected
-    assert list((again.state / "jobs" / job_id).rglob(".*")) == []
+    assert list((again.state / "jobs" / job_id).glob("*/**/.*")) == []
 
 
 def test_a_cancelled_job_refuses_a_changed_input_and_resumes_once_it_is_back(start, gated):
@@ -153,6 +153,8 @@ def test_a_cancelled_job_refuses_a_changed_input_and_resumes_once_it_is_back(sta
     assert not attempt(service, job_id, 4).exists(), "a refused retry takes no room"
 
     original.replace(file)
+    write_events(file.with_name("late.root"), range(FILE_EVENTS))
+    gated.list.write_bytes(listed + b"\r\nlate.root")  # what a list gains is left out
     result = service.cli("retry", job_id, "--wait")
     assert result.returncode == 0, result.stderr
     assert "from an earlier run" in result.stderr

@@ -1,5 +1,6 @@
 """Puts the commands together. Modules of commands import lazily, so that each starts quickly."""
 
+import io
 import sys
 
 import typer
@@ -37,6 +38,8 @@ app.add_typer(node.app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # so that Typer sees a closed pipe, and is quiet
+        sys.stdout.reconfigure(line_buffering=True)
     try:
         app(prog_name="hepherd")
     except HepherdError as error:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hepherd.cli.options import AllowNetwork, Cores, Memory, Software, Unconfined, offered
+from hepherd.cli.options import AllowNetwork, Cores, Hidden, Memory, Software, Unconfined, offered
 from hepherd.cli.part_setup import BROKER, PANEL, read_token, start_logging
 from hepherd.listener import LOOPBACK
 
@@ -26,10 +26,6 @@ _Labels = Annotated[
 _Idle = Annotated[
     str | None, typer.Option(metavar="TIME", help="Leave after so long with no job, such as 10m.")
 ]
-_Hidden = Annotated[
-    list[Path] | None,
-    typer.Option("--hide", resolve_path=True, help="A file or folder that no job may read."),
-]
 
 
 @app.command(rich_help_panel=PANEL)
@@ -45,7 +41,7 @@ def node(
     metrics_host: Annotated[str, typer.Option(help="Where Prometheus finds this node.")] = LOOPBACK,
     metrics_port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = 0,
     software: Software = None,
-    hidden: _Hidden = None,
+    hidden: Hidden = None,
     allow_network: AllowNetwork = False,
     unconfined: Unconfined = False,
 ) -> None:

@@ -18,6 +18,10 @@ Memory = Annotated[
     str | None,
     typer.Option(metavar="SIZE", help="Memory to offer, such as 16GiB. Default: 90% of it."),
 ]
+Hidden = Annotated[
+    list[Path] | None,
+    typer.Option("--hide", resolve_path=True, help="A file or folder that no job may read."),
+]
 DataRoots = Annotated[
     list[Path] | None,
     typer.Option(

@@ -168,6 +168,8 @@ def require_success(job: "JobDetail") -> None:
         raise BadJobError(job.error.code, job.error.message)
     resumable = (job.report or {}).get("resumable")
     advice = f"\n'hepherd retry {job.id}' goes on from its checkpoint." if resumable else ""
+    if advice and job.error is not None:
+        advice += " It runs the job as it was submitted: after an edit, submit again."
     if job.error is not None:
         raise HepherdError(job.error.code, f"job {job.id} failed: {job.error.message}{advice}")
     if job.state is not JobState.SUCCEEDED:

@@ -55,7 +55,7 @@ def print_job(job: JobDetail, file: TextIO) -> None:
         ("Command", shlex.join(job.spec.get("command", []))),
         ("Input job", job.spec.get("input", {}).get("job")),
         ("Error", _plain(job.error.message, keep="\n") if job.error else None),
-        ("Events", _events(job)),
+        ("Events", None if "command" in job.spec else _events(job)),
         ("Booked", f"cores: {job.cores}, memory: {format_size(job.memory_bytes)}"),
         ("Node", job.node),
         ("Labels", ", ".join(f"{key}={value}" for key, value in job.labels.items())),
@@ -87,13 +87,17 @@ def print_outputs(page: OutputPage, folder: Path) -> None:
 def print_nodes(page: NodePage) -> None:
     headings = ["NAME", "STATE", "FREE CORES", "FREE MEMORY", "SOFTWARE", "LABELS"]
     print_table(headings, list(map(_node_row, page.items)), sys.stdout)
+    for node in page.items:
+        if node.fault:
+            print(printable(f"{node.name} takes no job for now: {node.fault}"))
 
 
 def _node_row(node: Node) -> list[str]:
     labels = sorted(node.labels.items())
     return [
         node.name,
-        ("online" if node.online else "offline") + (", cordoned" if node.cordoned else ""),
+        ("faulty" if node.fault else "online" if node.online else "offline")
+        + (", cordoned" if node.cordoned else ""),
         f"{node.free_cores} of {node.cores}",
         f"{format_size(node.free_memory_bytes)} of {format_size(node.memory_bytes)}",
         ", ".join(key.removeprefix(_SOFTWARE) for key, _ in labels if key.startswith(_SOFTWARE)),

@@ -10,6 +10,7 @@ import typer
 from hepherd.cli import login_options
 from hepherd.cli.options import (
     DataRoots,
+    Hidden,
     Lease,
     OutputRoots,
     Port,
@@ -34,6 +35,7 @@ def server(
     node_token_file: Annotated[Path | None, typer.Option(help="Holds a token for nodes.")] = None,
     data: DataRoots = None,
     output_roots: OutputRoots = None,
+    hidden: Hidden = None,
     lease: Lease = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
     port: Port = DEFAULT_PORT,
@@ -52,6 +54,7 @@ def server(
     from hepherd.nudges import Nudges
     from hepherd.services.database import Database
     from hepherd.services.deployment import Deployment
+    from hepherd.storage_mark import mark
 
     start_logging()
     public_url = login_options.checked_public_url(public_url)
@@ -62,6 +65,7 @@ def server(
     tokens = Tokens(*(read_token(file) if file else "" for file in (token_file, node_token_file)))
     if tokens.user and tokens.user == tokens.node:
         raise BadJobError("bad_option", "users and nodes need different tokens.")
+    secret_files = filter(None, (token_file, node_token_file, oidc_client_secret_file))
     deployment = Deployment(
         Database(secret(DATABASE)),
         Nudges(secret(BROKER)),
@@ -69,6 +73,8 @@ def server(
         tuple(data or ()),
         tuple(output_roots or ()),
         lease_seconds(lease),
+        (*(hidden or ()), *(file.resolve() for file in secret_files)),
+        mark(storage),
     )
     listener = listen(host, port) if socket_fd is None else socket.socket(fileno=socket_fd)
     logging.info("listening on %s:%s", *listener.getsockname())

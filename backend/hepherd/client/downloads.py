@@ -56,6 +56,9 @@ class Download:
     def run(self, *, overwrite: bool) -> OutputPage:
         self._require_files()
         page = self._service.outputs(self._job.id, self._attempt)
+        if not page.items and self._attempt is None and self._job.state is JobState.SUCCEEDED:
+            problem = f"job {self._job.id}'s files are not in the storage: tell the operator."
+            raise RequestError("no_outputs", problem)
         self._total_bytes = sum(file.bytes for file in page.items)
         targets = [path_in(self._folder, file.path) for file in page.items]
         if not overwrite and (taken := next(filter(os.path.lexists, targets), None)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import and_, delete, select
+from sqlalchemy import and_, delete, func, select
 from sqlalchemy.orm import Session
 
 from hepherd.db.tables import AttemptRow, JobRow, ReservationRow, TaskRow
@@ -58,6 +58,16 @@ def find(session: Session, job_id: str, number: int) -> AttemptRow | None:
 def of_job(session: Session, job_id: str, after: int, limit: int) -> Sequence[AttemptRow]:
     query = select(AttemptRow).where(AttemptRow.job_id == job_id, AttemptRow.number > after)
     return session.scalars(query.order_by(AttemptRow.number).limit(limit)).all()
+
+
+def began_further_on(session: Session, attempt: AttemptRow) -> bool:
+    """Than every earlier attempt of its task."""
+    query = select(func.max(AttemptRow.first_events)).where(
+        AttemptRow.job_id == attempt.job_id,
+        AttemptRow.task == attempt.task,
+        AttemptRow.number < attempt.number,
+    )
+    return (attempt.first_events or 0) > (session.scalar(query) or 0)
 
 
 def numbers_of(session: Session, task: TaskRow) -> Sequence[int]:

@@ -96,6 +96,11 @@ class NodeRow(Row):
     lease_seconds: Mapped[float] = mapped_column(server_default="30")
     labels: Mapped[dict[str, str]] = mapped_column(server_default="{}")
     cordoned: Mapped[bool] = mapped_column(server_default="false")
+    fault: Mapped[str | None]
+
+    @property
+    def takes_work(self) -> bool:
+        return self.online and not self.cordoned and self.fault is None
 
 
 class JobRow(Row):

@@ -15,6 +15,7 @@ from hepherd.domain.telemetry import Finished, Sample
 HEARTBEAT_SECONDS: Final = 1.0
 DEFAULT_LEASE_SECONDS: Final = 30.0
 LEAST_LEASE_SECONDS: Final = 15.0
+MAX_FAULT_CHARACTERS: Final = 500
 NODE_NAME_PATTERN: Final = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 
 _Bytes = Annotated[int, Field(ge=0, le=2**50)]
@@ -60,6 +61,12 @@ class Heartbeat(BaseModel):
     epoch: int
     sequence: int = Field(description="Rises, so that a heartbeat that was overtaken is refused.")
     attempts: list[AttemptReport]
+    fault: str | None = Field(
+        default=None,
+        max_length=MAX_FAULT_CHARACTERS,
+        pattern=r"^[^\x00]*$",
+        description="Why it takes no new task for now.",
+    )
     leaving: bool = False
 
 
@@ -81,7 +88,9 @@ class Assignment(BaseModel):
     data_roots: list[str] = Field(description="The operator's. They may surround `storage`.")
     own_roots: list[str] = Field(description="In `storage`: its owner's uploads, its input job.")
     output_roots: list[str] = Field(description="Where `output.dir` may be.")
+    hidden: list[str] = Field(description="The service's secrets, which a data root may surround.")
     storage: str
+    storage_id: str
 
 
 class Orders(BaseModel):

@@ -75,6 +75,7 @@ class Node(BaseModel):
     name: str
     online: bool
     cordoned: bool = Field(description="It is given no new task.")
+    fault: str | None = Field(default=None, description="Why it could not start its last task.")
     labels: dict[str, str]
     cores: int
     free_cores: int

@@ -11,6 +11,7 @@ from hepherd.domain.heartbeat import HEARTBEAT_SECONDS, Assignment, AttemptRepor
 from hepherd.domain.telemetry import Failure
 from hepherd.node import lease
 from hepherd.node.attempt import Attempt
+from hepherd.node.health import Health
 from hepherd.node.link import Link
 from hepherd.node.metrics import JobCollector
 
@@ -34,6 +35,8 @@ class Agent:
         self._start = start
         self._metrics = metrics
         self._alarm = alarm
+        self._health = Health()
+        self._busy_at = time.monotonic()
         self._attempts: dict[tuple[str, int], Attempt] = {}
         self._lease = lease.Lease(
             lambda: self._stop_all("node_lost", "lost touch with the service")
@@ -41,15 +44,12 @@ class Agent:
 
     def run(self, idle_seconds: float = inf) -> None:
         """Until it is stopped, refused, or idle for so long. Its jobs stop in any case."""
-        busy_at = time.monotonic()
         try:
             while not self._alarm.stopping:
                 if (orders := self._beat()) is not None:
                     self._obey(orders)
                 self._metrics.forget_ended()
-                if self._attempts:
-                    busy_at = time.monotonic()
-                elif time.monotonic() > busy_at + idle_seconds:
+                if not self._attempts and time.monotonic() > self._busy_at + idle_seconds:
                     _log.info("had no job for %g s, and leaves", idle_seconds)
                     break
                 self._alarm.sleep(HEARTBEAT_SECONDS)
@@ -67,8 +67,12 @@ class Agent:
         """None if no API answers."""
         for _ in range(self._link.server_count):
             reports, asked_at = self._reports(), lease.now()
+            for report in reports:
+                self._health.see(report)
+                if report.started_at is not None:  # a node that can start nothing is idle
+                    self._busy_at = time.monotonic()
             try:
-                orders = self._link.beat(reports, leaving)
+                orders = self._link.beat(reports, self._health.fault, leaving)
             except UnreachableError as error:
                 _log.warning("%s", error.message)
                 continue

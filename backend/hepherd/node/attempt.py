@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from hepherd.data_roots import permitted_inputs
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.heartbeat import Assignment
 from hepherd.domain.job import CommandSpec
@@ -16,9 +15,11 @@ from hepherd.domain.validation import parse_spec
 from hepherd.node import command_task, delivery, event_task
 from hepherd.node.confinement import Confinement
 from hepherd.node.cpus import CpuPool
+from hepherd.node.job_inputs import inputs_of
 from hepherd.node.launcher import STOP_SECONDS
 from hepherd.node.progress import Progress
 from hepherd.node.supervision import Supervision
+from hepherd.storage_mark import require_storage
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Attempt:
         self.progress = Progress(assignment.job_id, assignment.number, changed)
         self._supervision = Supervision(assignment, confinement, self.progress)
         self._cpus = cpus
+        self._hidden = confinement.hidden
         self._thread = threading.Thread(target=self._see_out, name=assignment.job_id, daemon=True)
         self._thread.start()
 
@@ -67,19 +69,15 @@ class Attempt:
     def _run(self) -> Finished:
         assignment, supervision = self.assignment, self._supervision
         spec = parse_spec(assignment.spec)
+        require_storage(Path(assignment.storage), assignment.storage_id)
         if assignment.kind is TaskKind.DELIVER:
             self.progress.begin()
             return delivery.deliver(assignment, spec, supervision.stopping)
         if assignment.kind is TaskKind.JOIN:
             assert not isinstance(spec, CommandSpec)
             return event_task.join_parts(supervision, spec)
-        inputs = permitted_inputs(
-            spec,
-            list(map(Path, assignment.data_roots)),
-            list(map(Path, assignment.own_roots)),
-            Path(assignment.storage),
-        )
-        Path(assignment.folder).parent.mkdir(parents=True, exist_ok=True)
+        Path(assignment.folder).parent.mkdir(exist_ok=True)
+        inputs = inputs_of(assignment, spec, self._hidden)
         if isinstance(spec, CommandSpec):
             return command_task.run_command(supervision, spec)
         return event_task.run_events(supervision, spec, inputs)

@@ -15,6 +15,7 @@ from hepherd.domain.telemetry import Failure, Finished
 from hepherd.node import folder_copy
 from hepherd.node.command_books import CommandBooks
 from hepherd.node.launcher import Exit, Program, UnrunnableError
+from hepherd.node.log_pipe import log_pipe
 from hepherd.node.supervision import Supervision
 
 _LOGS, _REPORT = "logs", "report.json"
@@ -67,8 +68,8 @@ def _run(supervision: Supervision, spec: CommandSpec, books: CommandBooks) -> Ex
     folder = Path(supervision.assignment.folder)
     variables = {"PWD": str(folder), "OMP_NUM_THREADS": str(supervision.assignment.cores)}
     with (
-        (folder / _LOGS / "stdout.log").open("ab") as log,
-        (folder / _LOGS / "stderr.log").open("ab") as error_log,
+        log_pipe(folder / _LOGS / "stdout.log") as log,
+        log_pipe(folder / _LOGS / "stderr.log") as error_log,
     ):
         return supervision.run(
             Program(

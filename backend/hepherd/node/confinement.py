@@ -89,7 +89,7 @@ class Confinement:
             base,
             variables={**base.variables, **variables},
             readable=[*base.readable, *_real([*software, *assignment.data_roots])],
-            hidden=[*base.hidden, *_real([assignment.storage, caches])],
+            hidden=[*base.hidden, *_real([assignment.storage, *assignment.hidden, caches])],
             own=_real(assignment.own_roots),
             writable=[*base.writable, *_real([*writable, cache])],
         )

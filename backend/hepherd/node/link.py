@@ -27,10 +27,10 @@ class Link:
     def has_joined(self) -> bool:
         return self._epoch is not None
 
-    def beat(self, reports: list[AttemptReport], leaving: bool) -> Orders:
+    def beat(self, reports: list[AttemptReport], fault: str | None, leaving: bool) -> Orders:
         """After an `UnreachableError`, the next call goes to the next API."""
         try:
-            return self._beat(self._connections[0], reports, leaving)
+            return self._beat(self._connections[0], reports, fault, leaving)
         except UnreachableError:
             self._connections.rotate(-1)
             raise
@@ -42,7 +42,9 @@ class Link:
             message = "a slow API has taken this node's own earlier registration."
             raise UnreachableError(error.code, message) from None
 
-    def _beat(self, connection: Connection, reports: list[AttemptReport], leaving: bool) -> Orders:
+    def _beat(
+        self, connection: Connection, reports: list[AttemptReport], fault: str | None, leaving: bool
+    ) -> Orders:
         if self._epoch is None:
             self._epoch = self._register(connection)
         heartbeat = Heartbeat(
@@ -50,6 +52,7 @@ class Link:
             epoch=self._epoch,
             sequence=next(self._sequence),
             attempts=reports,
+            fault=fault,
             leaving=leaving,
         )
         return connection.call(

@@ -54,9 +54,9 @@ class Obstacles:
         if not self._kinds:
             return "Waiting for a node: none has joined."
         if big_enough := _suitable(self._kinds, size, labels):
-            states = sorted({"cordoned" if node.online else "offline" for node in big_enough})
+            states = sorted({node.state for node in big_enough})
             return f"Waiting for a node: those that are big enough are {' or '.join(states)}."
-        wanted = ", ".join(f"{key}={value}" for key, value in sorted(labels))
+        wanted = ", ".join(_shown_label(*label) for label in sorted(labels))
         if not (labelled := _suitable(self._kinds, Size(0, 0), labels)):
             return f"Can never fit a known node: none has {wanted}. See 'hepherd nodes'."
         largest = max(node.total for node in labelled)
@@ -94,6 +94,11 @@ def shown(size: Size) -> str:
     cores = "1 core" if size.cores == 1 else f"{size.cores} cores"
     parts = zip((cores, format_size(size.memory_bytes)), size, UNLIMITED, strict=True)
     return " and ".join(text for text, amount, unlimited in parts if amount != unlimited)
+
+
+def _shown_label(key: str, value: str) -> str:
+    software = key.removeprefix("software/")
+    return f"{key}={value}" if software == key else f"the software '{software}'"
 
 
 def _suitable(nodes: Iterable[Node], size: Size, labels: Labels) -> list[Node]:

@@ -10,6 +10,7 @@ _MOST_SETBACKS: dict[str, float] = {
     "preempted": inf,
     "scouted": inf,
     "node_stopped": inf,
+    "no_storage": inf,
     "node_lost": 10,  # by then, it is likely the job that brings nodes down
     "node_error": 2,
     "out_of_memory": 4,

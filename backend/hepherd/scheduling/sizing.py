@@ -28,16 +28,17 @@ def largest(nodes: Sequence[Node], labels: Labels, quota: Size = UNLIMITED) -> S
     return Size(*map(min, max(sizes), quota)) if sizes else None
 
 
-def size_of(spec: Spec, most: Size | None) -> Size:
-    """What `resources` states is kept; what it leaves out is cut down to fit `most`."""
+def size_of(spec: Spec, node: Size | None, quota: Size) -> Size:
+    """What `resources` states is kept; what it leaves out is cut down to fit."""
     stated_bytes = None if spec.resources.memory == "auto" else spec.resources.memory
-    if most is None:
+    if node is None:
         cores = spec.resources.cores or _cores_used(spec, offered=1)
         return Size(cores, stated_bytes or cores * DEFAULT_MEMORY_BYTES_PER_CORE)
-    wanted = _cores_used(spec, offered=min(DEFAULT_CORES, most.cores))
-    cores = spec.resources.cores or max(min(wanted, most.cores), 1)
-    per_core = min(DEFAULT_MEMORY_BYTES_PER_CORE, max(most.memory_bytes // max(most.cores, 1), 1))
-    return Size(cores, stated_bytes or cores * per_core)
+    most_cores = min(node.cores, quota.cores)
+    wanted = _cores_used(spec, offered=min(DEFAULT_CORES, most_cores))
+    cores = spec.resources.cores or max(min(wanted, most_cores), 1)
+    per_core = min(DEFAULT_MEMORY_BYTES_PER_CORE, node.memory_bytes // max(node.cores, 1))
+    return Size(cores, stated_bytes or max(min(cores * per_core, quota.memory_bytes), 1))
 
 
 def scout_workers(spec: JobSpec, cores: int) -> int:

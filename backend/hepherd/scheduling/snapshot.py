@@ -32,10 +32,17 @@ class Node(NamedTuple):
     labels: Labels = frozenset()
     online: bool = True
     cordoned: bool = False
+    faulty: bool = False
 
     @property
     def takes_work(self) -> bool:
-        return self.online and not self.cordoned
+        return self.online and not self.cordoned and not self.faulty
+
+    @property
+    def state(self) -> str:
+        if not self.online:
+            return "offline"
+        return "cordoned" if self.cordoned else "faulty" if self.faulty else "ready"
 
 
 class Owner(NamedTuple):

@@ -51,5 +51,7 @@ def assignment_of(deployment: Deployment, session: Session, placed: Placed) -> A
         data_roots=list(map(str, deployment.data_roots)),
         own_roots=list(map(str, own_roots)),
         output_roots=list(map(str, deployment.output_roots)),
+        hidden=list(map(str, deployment.hidden)),
         storage=str(deployment.storage),
+        storage_id=deployment.storage_id,
     )

@@ -18,6 +18,8 @@ class Deployment:
     data_roots: tuple[Path, ...]
     output_roots: tuple[Path, ...] = ()
     lease_seconds: float = DEFAULT_LEASE_SECONDS
+    hidden: tuple[Path, ...] = ()  # from every job
+    storage_id: str = ""
 
     def job_folder(self, job_id: str) -> Path:
         return self.storage / job_id

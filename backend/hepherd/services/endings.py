@@ -92,6 +92,9 @@ def _fall_short(session: Session, placed: Placed, outcome: Finished) -> None:
         return
 
     progressed = (_events(outcome, "read") or 0) > (_events(outcome, "resumed") or 0)
+    if error.code == "node_lost" and outcome.result is None:
+        # Whether it saved anything is not known, but whether the one before it did is.
+        progressed = attempts.began_further_on(session, attempt)
     task.setbacks = retries.setbacks_after(task.setbacks, error.code, progressed)
     again = retries.runs_again(task.setbacks, error.code)
     if again and error.code == "out_of_memory":
@@ -122,6 +125,8 @@ def _final(placed: Placed, error: Failure) -> Failure:
         )
     elif error.code == "time_limit":
         message += " It has no checkpoint from that time to go on from: raise resources.time."
+    elif error.code in ("missing_file", "no_match"):
+        message += f" That is on node '{placed.attempt.node}'."
     elif (times := task.setbacks.get(error.code, 0)) > 1:
         message += f" That has happened {times} times."
     return Failure(code=error.code, message=message)

@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from hepherd.db import figures, nodes
 from hepherd.db.connection import now
 from hepherd.db.tables import NodeRow
+from hepherd.services import snapshots
 from hepherd.services.database import Database
 
 _RECENT = timedelta(hours=1)
@@ -39,10 +40,10 @@ def measure(database: Database) -> list[Metric]:
 
 
 def _of_nodes(known: Iterable[NodeRow]) -> list[Metric]:
-    states = {"ready": 0, "cordoned": 0, "offline": 0}
+    states = {"ready": 0, "cordoned": 0, "faulty": 0, "offline": 0}
     online = []
     for node in known:
-        states["offline" if not node.online else "cordoned" if node.cordoned else "ready"] += 1
+        states[snapshots.node_of(node).state] += 1
         online += [node] if node.online else []
     sums = {
         "cores": "Cores of the online nodes.",

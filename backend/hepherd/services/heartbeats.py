@@ -29,6 +29,7 @@ def register(deployment: Deployment, registration: Registration) -> Admission:
         node.metrics_url = registration.metrics_url
         node.labels = registration.labels
         node.online = True
+        node.fault = None
         node.epoch += 1
         node.sequence = 0
         node.last_seen_at = now(session)
@@ -47,8 +48,9 @@ def hear(deployment: Deployment, heartbeat: Heartbeat) -> Orders:
             raise ConflictError("node_replaced", message)
         if heartbeat.sequence <= node.sequence:
             raise ConflictError("stale_heartbeat", "a later heartbeat has already come.")
-        room_changed = not node.online
+        room_changed = not node.online or node.fault != heartbeat.fault
         node.online = True
+        node.fault = heartbeat.fault
         node.sequence = heartbeat.sequence
         node.last_seen_at = now(session)
         node.lease_seconds = deployment.lease_seconds

@@ -64,6 +64,7 @@ def _shown(node: NodeRow) -> Node:
         name=node.name,
         online=node.online,
         cordoned=node.cordoned,
+        fault=node.fault if node.online else None,
         labels=node.labels,
         cores=node.cores,
         free_cores=node.cores - node.booked_cores if node.online else 0,

@@ -103,7 +103,7 @@ def _apply(session: Session, decisions: Decisions, job_of: dict[int, str]) -> se
 
 
 def _free(node: NodeRow) -> Size:
-    if node.cordoned or not node.online:
+    if not node.takes_work:
         return Size(0, 0)
     return Size(node.cores - node.booked_cores, node.memory_bytes - node.booked_memory_bytes)
 

@@ -46,7 +46,8 @@ def take(session: Session, moment: datetime, waiting: Rows, booked: Rows) -> Sna
 
 def node_of(row: NodeRow) -> Node:
     total = Size(row.cores, row.memory_bytes)
-    return Node(row.name, total, frozenset(row.labels.items()), row.online, row.cordoned)
+    labels = frozenset(row.labels.items())
+    return Node(row.name, total, labels, row.online, row.cordoned, row.fault is not None)
 
 
 def owner_of(user: UserRow, moment: datetime) -> Owner:

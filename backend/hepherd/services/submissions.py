@@ -48,7 +48,8 @@ def submit(
     # Outside any transaction, as globs can take long.
     uploads.mark_used(deployment, caller, spec)
     own_roots = [deployment.uploads_folder(caller.name)]
-    permitted_inputs(spec, deployment.data_roots, own_roots, deployment.storage)
+    private = [deployment.storage, *deployment.hidden]
+    permitted_inputs(spec, deployment.data_roots, own_roots, private)
     permitted_output(spec, deployment.output_roots, deployment.storage)
     with deployment.database.transaction() as session:
         if key and (earlier := _earlier(session, caller, submission, key)):
@@ -81,7 +82,7 @@ def _add_job(
     known = [snapshots.node_of(row) for row in rows]
     labels = sizing.labels_of(spec)
     most = sizing.largest(known, labels, owner.quota)
-    size = sizing.size_of(spec, most)
+    size = sizing.size_of(spec, sizing.largest(known, labels), owner.quota)
     job = JobRow(
         id=_new_id(),
         name=spec.name or "unnamed",
@@ -123,7 +124,7 @@ def _add_job(
     free = [
         Size(row.cores - row.booked_cores, row.memory_bytes - row.booked_memory_bytes)
         for row in rows
-        if row.online and not row.cordoned and labels <= row.labels.items()
+        if row.takes_work and labels <= row.labels.items()
     ]
     reason = reasons.Obstacles(known).of(demand, owner) or reasons.for_shortage(size, free)
     for task in added:

@@ -92,6 +92,7 @@ def _start(
         f"--storage={state.folder('jobs')}",
         f"--token-file={token_file}",
         f"--node-token-file={node_token_file}",
+        f"--hide={state.path}",
         f"--public-url={settings.public_url or url}",
         *settings.server_options,
     ]
@@ -103,7 +104,6 @@ def _start(
         f"--name={NODE_NAME}",
         f"--cores={settings.cores}",
         f"--memory={settings.memory_bytes}",
-        f"--hide={state.path}",
         *settings.node_options,
     ]
     server_environment = {**database, **broker, **settings.server_secrets}

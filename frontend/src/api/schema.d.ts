@@ -1345,6 +1345,11 @@ export interface components {
              * @description It is given no new task.
              */
             cordoned: boolean;
+            /**
+             * Fault
+             * @description Why it could not start its last task.
+             */
+            fault?: string | null;
             /** Labels */
             labels: {
                 [key: string]: string;

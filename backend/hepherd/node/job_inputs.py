@@ -1,0 +1,65 @@
+"""Finds an attempt's inputs, so that all of a job's attempts and parts read the same files."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hepherd.data_roots import permitted_inputs
+from hepherd.domain.errors import BadJobError, HepherdError
+from hepherd.domain.heartbeat import Assignment
+from hepherd.domain.job import JobSpec, Spec
+from hepherd.inputs import JobInputs
+from hepherd.node import folder_copy
+from hepherd.removal import remove
+
+_RECORD, _FILES = ".inputs", "files.json"
+_VERSION = 1
+
+
+def inputs_of(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
+    """Files that a glob or a list has gained since the job's first attempt are left out."""
+    inputs = _found(assignment, spec, hidden)
+    if not isinstance(spec, JobSpec) or inputs.files == (spec.input.files or []):
+        return inputs
+    first = _first_found(Path(assignment.folder), inputs.files)
+    # If one has gone instead, the runtime says so wherever that matters.
+    return replace(inputs, files=first) if set(first) < set(inputs.files) else inputs
+
+
+def _found(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
+    roots, own = list(map(Path, assignment.data_roots)), list(map(Path, assignment.own_roots))
+    private = [*map(Path, (assignment.storage, *assignment.hidden)), *hidden]
+    try:
+        return permitted_inputs(spec, roots, own, private)
+    except BadJobError as error:
+        if error.code in ("missing_file", "no_match"):
+            for root in assignment.data_roots:
+                if f"{root}/" in error.message and _is_bare(root):
+                    problem = f"the data folder '{root}' is missing or empty on the node: mount it."
+                    raise HepherdError("node_error", problem) from None
+        raise
+
+
+def _is_bare(folder: str) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return not any(entries)
+    except OSError:
+        return True
+
+
+def _first_found(attempt_folder: Path, files: list[str]) -> list[str]:
+    """Of parts that start at once, the first rename wins."""
+    record = attempt_folder.with_name(_RECORD)
+    if not record.exists():
+        draft = attempt_folder.with_name(f"{_RECORD}.{attempt_folder.name}")
+        draft.mkdir()
+        (draft / _FILES).write_text(json.dumps({"version": _VERSION, "files": files}))
+        folder_copy.make_durable(draft)
+        try:
+            draft.rename(record)
+        except OSError:
+            remove(draft)
+    return list(json.loads((record / _FILES).read_bytes())["files"])
