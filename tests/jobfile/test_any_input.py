@@ -3,7 +3,7 @@
 import copy
 import json
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hepherd.domain.errors import BadJobError
@@ -77,6 +77,8 @@ def test_any_text_is_a_job_or_is_refused(text):
 
 @QUICK
 @given(st.sampled_from(list(_paths(VALID))), VALUES)
+@example(("steps", 5), {"\ud800": None})
+@example(("streams", "all", "compression"), "\ud800")
 def test_any_value_at_any_place_is_a_job_or_is_refused(path, value):
     document = parent = copy.deepcopy(VALID)
     for key in path[:-1]:

@@ -28,11 +28,12 @@ _CODECS = {"zstd": 5, "lz4": 4, "zlib": 1, "lzma": 7}  # with ROOT's default lev
 
 
 def unknown_key(key: object, value: object, known: list[str]) -> PydanticCustomError:
-    advice = did_you_mean(str(key), known)
-    if value is None and not str(key).isidentifier():
+    name = str(key).encode(errors="backslashreplace").decode()
+    advice = did_you_mean(name, known)
+    if value is None and not name.isidentifier():
         advice = " Inside { } a comma ends a value: put the expression in quotes."
-    problem = f"unknown key '{key}'.{advice or ' The keys here are: ' + ', '.join(known) + '.'}"
-    return PydanticCustomError("unknown_key", "{problem}", {"problem": problem, "key": str(key)})
+    problem = f"unknown key '{name}'.{advice or ' The keys here are: ' + ', '.join(known) + '.'}"
+    return PydanticCustomError("unknown_key", "{problem}", {"problem": problem, "key": name})
 
 
 class Section(BaseModel):
