@@ -1,12 +1,20 @@
 """Fixtures that every suite shares."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 PROJECT = Path(__file__).resolve().parents[1]
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Of tests that share an id, xdist silently runs only one."""
+    counts = Counter(item.nodeid for item in items)
+    if shared := [name for name, count in counts.items() if count > 1]:
+        raise pytest.UsageError(f"several tests have the same id: {', '.join(shared)}")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -22,11 +22,14 @@ def stocked(api, cluster):
 
 
 @SCHEMA.parametrize()
+@pytest.mark.parametrize(
+    "token", [TOKENS.user]
+)  # without a parameter, all routes share one test id
 @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-def test_no_request_gets_a_server_error(case, stocked):
+def test_no_request_gets_a_server_error(case, stocked, token):
     job_id, app = stocked
     if case.path.startswith("/api/v1/jobs/{id}") and len(repr(case.path_parameters)) % 2:
         case.path_parameters["id"] = job_id
-    headers = {"Authorization": f"Bearer {TOKENS.user}"}
+    headers = {"Authorization": f"Bearer {token}"}
     response = case.call(app=app, headers=headers)
     case.validate_response(response, checks=[not_a_server_error, response_schema_conformance])

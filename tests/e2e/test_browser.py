@@ -219,7 +219,7 @@ def test_html_in_a_job_name_stays_text(page: Page) -> None:
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
     expect_state(page, "succeeded")
     page.get_by_role("navigation").get_by_role("link", name="Jobs").click()
-    expect(page.get_by_role("table").get_by_role("link", name="bold")).to_have_text(name)
+    expect(page.get_by_role("table").get_by_role("link", name=name)).to_have_text(name)
     expect(page.get_by_role("img", name="injected")).to_have_count(0)
 
 
