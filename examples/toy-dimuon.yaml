@@ -19,7 +19,8 @@ steps:
   - {filter: "All(Muon_pt > 20)", name: two hard muons}
   - define:
       mass: "InvariantMass(Muon_pt, Muon_eta, Muon_phi, RVecF{0.1057, 0.1057})"
-  - histogram: {name: mass, value: mass, bins: [160, 40, 200], title: Dimuon mass}
+  - histogram:
+      {name: mass, value: mass, bins: [160, 40, 200], title: Dimuon mass, x_label: mass (GeV)}
 streams:
   peak:
     filter: abs(mass - 91.19) < 10

@@ -24,7 +24,13 @@ steps:
       Muon_phi: atan2(Particle_py[_muon], Particle_px[_muon])
   - define:
       mass: InvariantMass(Muon_pt, Muon_eta, Muon_phi, Particle_mass[_muon])
-  - histogram: {name: mass, value: mass, weight: weight, bins: [60, 60, 120], title: Dimuon mass}
+  - histogram:
+      name: mass
+      value: mass
+      weight: weight
+      bins: [60, 60, 120]
+      title: Dimuon mass
+      x_label: mass (GeV)
 streams:
   muons:
     keep: [weight, mass, "Muon_*"]

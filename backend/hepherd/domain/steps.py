@@ -32,6 +32,7 @@ class Histogram(Section):
     edges: Annotated[list[float], Field(min_length=2, max_length=MAX_BINS + 1)] | None = None
     weight: Text | None = None
     title: Text | None = None
+    x_label: Text | None = None
 
     @model_validator(mode="after")
     def _check_axis(self) -> Self:

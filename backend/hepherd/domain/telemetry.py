@@ -36,6 +36,8 @@ class Sample(_Model):
     writer_bytes: int
     writer_backlog_bytes: int
     worker_restarts: int
+    worker_replacements: int = Field(default=0, description="For passing `max_private_memory`.")
+    payload_loads: int = Field(default=0, description="Of conditions, since the run began.")
     workers: list[WorkerSample]
 
 

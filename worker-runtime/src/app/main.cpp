@@ -34,6 +34,7 @@ int run_command(int argc, char** argv) {
   run->add_option("--out", path, "The job's folder")->required();
   auto* resume = run->add_flag("--resume", "Go on from the folder's checkpoint");
   auto* overwrite = run->add_flag("--overwrite", "Replace an earlier run")->excludes(resume);
+  auto* previews = run->add_flag("--previews", "Also send the results so far");
   auto* join = app.add_subcommand("join", "Join the parts of a split job");
   join->add_option("--out", path, "The job's folder")->required();
   join->add_option("parts", parts, "The parts' folders")->required();
@@ -50,7 +51,7 @@ int run_command(int argc, char** argv) {
   for (std::string& part : parts) part = std::filesystem::absolute(part.empty() ? "." : part);
   std::filesystem::current_path("/");
   if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  const Telemetry telemetry(descriptor);
+  const Telemetry telemetry(descriptor, previews->count() > 0);
   static const KnownFormats formats;
   const Reuse reuse = *resume ? Reuse::resume : *overwrite ? Reuse::overwrite : Reuse::refuse;
   try {

@@ -24,7 +24,7 @@ std::optional<T> optional(const Json& object, const char* key) {
 
 HistogramStep parse_histogram(const Json& json) {
   Histogram histogram{.name = json.at("name"), .title = json.value("title", json.at("name"))};
-  histogram.x_label = json.at("value");
+  histogram.x_label = json.value("x_label", json.at("value"));
   if (json.contains("edges")) {
     histogram.edges = json.at("edges").get<std::vector<double>>();
     histogram.bins = histogram.edges.size() - 1;

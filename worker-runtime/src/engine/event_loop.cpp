@@ -10,6 +10,8 @@ constexpr double sample_seconds = 1;
 /// A checkpoint is cheapest when no cluster waits to be written. From this share of the interval
 /// on, the first such moment is taken.
 constexpr double early_share = 0.75;
+/// Previews of many or fine histograms come less often, to stay within this share of one core.
+constexpr double preview_share = 0.005;
 
 }  // namespace
 
@@ -27,6 +29,7 @@ void EventLoop::run() {
     const bool started = sampled_ || parts_.crew.members().at(last_worker).pid != 0;
     if (started && now() >= next_sample) {
       sample();
+      if (now() >= next_preview_) preview();
       next_sample = std::max(next_sample + sample_seconds, now() + sample_seconds / 2);
     }
     const double share = parts_.books.backlog_bytes() == 0 ? early_share : 1;
@@ -38,8 +41,15 @@ void EventLoop::run() {
 
 void EventLoop::sample() {
   parts_.monitor.measure(parts_.crew, parts_.coordinator, parts_.setting);
-  parts_.telemetry.sample(now() - start_time_, parts_.plan, parts_.books, parts_.monitor);
+  parts_.telemetry.sample(now() - start_time_, parts_.plan, parts_.books, parts_.monitor,
+                          parts_.payloads);
   sampled_ = true;
+}
+
+void EventLoop::preview() {
+  const double start = cpu_seconds_of_this_thread();
+  parts_.telemetry.preview(parts_.plan, parts_.books);
+  next_preview_ = now() + (cpu_seconds_of_this_thread() - start) / preview_share;
 }
 
 void EventLoop::save() {

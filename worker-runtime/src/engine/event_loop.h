@@ -20,6 +20,7 @@ class EventLoop {
     Crew& crew;
     Books& books;
     Coordinator& coordinator;
+    const PayloadLedger& payloads;
     Checkpoint& checkpoint;
     Monitor& monitor;
     StopRequests& stop;
@@ -31,6 +32,7 @@ class EventLoop {
   /// Until every output is complete. Throws an `Error` if the job fails or is stopped.
   void run();
   void sample();
+  void preview();
   /// Checkpoints, unless nothing is new.
   void save();
 
@@ -38,6 +40,7 @@ class EventLoop {
   Parts parts_;
   double start_time_;
   bool sampled_ = false;
+  double next_preview_ = 0;
   double saved_time_ = now();
   std::uint64_t saved_entry_ = parts_.books.next_entry();
 };

@@ -1,5 +1,7 @@
 #include "engine/job_image.h"
 
+#include <set>
+
 #include "core/clock.h"
 #include "core/share.h"
 #include "engine/stream_plan.h"
@@ -40,6 +42,16 @@ std::uint64_t rehearse(Executor& executor, const Plan& plan, Range entries, std:
   return done;
 }
 
+std::vector<NamedColumn> named_columns(const Columns& columns) {
+  std::vector<NamedColumn> named;
+  std::set<std::string> seen{""};  // a replaced column is there twice
+  for (const Column& column : columns) {
+    if (column.type == Type::unsupported || !seen.insert(column.name).second) continue;
+    named.push_back({column.name, describe_type(column, columns), column.title.value_or("")});
+  }
+  return named;
+}
+
 }  // namespace
 
 JobImage::JobImage(const Setting& setting, Activity& activity)
@@ -59,6 +71,7 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
   plan_.has_cross_section = !pipeline_.tally().cross_section.empty();
   plan_.payload_series = pipeline_.payload_series();
   plan_.used_files = pipeline_.used_files();
+  if (setting.paths.folder.empty()) plan_.columns = named_columns(pipeline_.columns());
 
   while (executors_.size() < job.execution.threads) {
     executors_.emplace_back(setting, *source_, pipeline_, plan_.input, executors_.size());

@@ -25,9 +25,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, c
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, name, fields, clusters, first_room, room,
                                    cluster_overhead)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, input, streams, has_lumis, filter_names, step_places,
-                                   histograms, histogram_sums, has_cross_section, payload_series,
-                                   used_files, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedColumn, name, type, title)
+// With defaults, as a stored plan may have no `columns`.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, input, streams, has_lumis, filter_names,
+                                                step_places, histograms, histogram_sums,
+                                                has_cross_section, payload_series, used_files,
+                                                warnings, columns)
 
 namespace message {
 

@@ -29,6 +29,12 @@ struct StreamPlan {
                       std::uint64_t cluster_bytes) const;
 };
 
+struct NamedColumn {
+  std::string name;
+  std::string type;
+  std::string title;
+};
+
 /// What the template learns by opening the input and compiling, and the supervisor needs to know.
 struct Plan {
   Survey input;
@@ -43,6 +49,8 @@ struct Plan {
   std::vector<std::string> payload_series;
   std::vector<UsedFile> used_files;
   std::vector<std::string> warnings;
+  /// Those that an expression may name after the last step. Only a check lists them.
+  std::vector<NamedColumn> columns;
 };
 
 /// As the parts of a split job store it.

@@ -13,20 +13,26 @@ Json preview_of(const Histogram& histogram, std::span<const double> content) {
   const double width = (histogram.high - histogram.low) / static_cast<double>(histogram.bins);
   std::vector<double> edges;
   std::vector<double> values;
+  std::vector<double> variances;
   for (std::size_t bin = 0; bin < histogram.bins; ++bin) {
     if (bin % merged == 0) {
       edges.push_back(histogram.edges.empty() ? histogram.low + width * static_cast<double>(bin)
                                               : histogram.edges[bin]);
       values.push_back(0);
+      variances.push_back(0);
     }
     values.back() += content[Histogram::moments + 2 * (bin + 1)];
+    variances.back() += content[Histogram::moments + 2 * (bin + 1) + 1];
   }
   edges.push_back(histogram.high);
   return {{"name", histogram.name},
           {"title", histogram.title},
           {"x_label", histogram.x_label},
           {"edges", edges},
-          {"values", values}};
+          {"values", values},
+          {"variances", variances},
+          {"underflow", content[Histogram::moments]},
+          {"overflow", content[Histogram::moments + 2 * (histogram.bins + 1)]}};
 }
 
 }  // namespace

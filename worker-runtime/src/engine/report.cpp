@@ -133,10 +133,15 @@ Json describe_plan(const Job& job, const Plan& plan) {
   for (std::size_t i = 0; i < plan.streams.size(); ++i) {
     streams[job.streams[i].name] = {{"columns", plan.streams[i].fields.size()}};
   }
+  Json columns = Json::array();
+  for (const auto& [name, type, title] : plan.columns) {
+    columns.push_back({{"name", name}, {"type", type}, {"title", title}});
+  }
   return {{"files", job.input.files.size()},
           {"tree", plan.input.tree_path},
           {"events", plan.input.entries.size()},
           {"steps", job.steps.size()},
+          {"columns", columns},
           {"streams", streams},
           {"histograms", plan.histograms.size()},
           {"warnings", warnings_of(job, plan, {})}};

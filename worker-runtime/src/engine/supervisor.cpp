@@ -106,9 +106,9 @@ class Supervisor {
     record_.monitor = &monitor_;
     PayloadLedger payloads(setting_->payloads, plan_.payload_series.size());
     Coordinator coordinator(setting_->job, plan_, leases_, *books_, payloads, workers_);
-    EventLoop loop(
-        {*setting_, plan_, *crew_, *books_, coordinator, checkpoint, monitor_, stop_, telemetry_},
-        start_time_);
+    EventLoop loop({*setting_, plan_, *crew_, *books_, coordinator, payloads, checkpoint, monitor_,
+                    stop_, telemetry_},
+                   start_time_);
     try {
       loop.run();
       record_.histogram_file = coordinator.histogram_file();
@@ -123,6 +123,7 @@ class Supervisor {
       record_.error = error;
     }
     loop.sample();
+    loop.preview();
     if (!record_.error) return;
     crew_->dismiss();
     try {

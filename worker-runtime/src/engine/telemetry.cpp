@@ -4,6 +4,10 @@
 
 #include <cerrno>
 #include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "engine/previews.h"
+#include "engine/provenance.h"
 
 namespace hepherd {
 namespace {
@@ -22,7 +26,7 @@ const char* status_after(const Error& error) {
 }
 
 void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& books,
-                       const Monitor& monitor) const {
+                       const Monitor& monitor, const PayloadLedger& payloads) const {
   Json workers = Json::array();
   for (const auto& worker : monitor.workers()) {
     workers.push_back({{"worker", workers.size()},
@@ -43,7 +47,18 @@ void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& bo
         {"writer_bytes", written_bytes},
         {"writer_backlog_bytes", books.backlog_bytes()},
         {"worker_restarts", monitor.worker_restarts()},
+        {"worker_replacements", monitor.memory_replacements()},
+        {"payload_loads", std::reduce(payloads.loads().begin(), payloads.loads().end())},
         {"workers", workers}});
+}
+
+void Telemetry::preview(const Plan& plan, const Books& books) const {
+  if (!with_previews_) return;
+  send({{"version", protocol_version},
+        {"type", "preview"},
+        {"events_read", books.next_entry() - plan.input.entries.begin},
+        {"cutflow", cutflow_of(plan, books.tally())},
+        {"histograms", previews_of(plan.histograms, books.tally().sums)}});
 }
 
 void Telemetry::finish(const Json& result) const {
