@@ -1,13 +1,13 @@
 """The folders that the service's jobs may read, and those that they may send outputs to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.job import Spec
 from hepherd.inputs import JobInputs, resolve_inputs, written_paths
-from hepherd.paths import local_path
+from hepherd.paths import PathGuard, local_path
 
 
 def permitted_inputs(
@@ -20,9 +20,18 @@ def permitted_inputs(
 
     Of what is `hidden`, such as the storage, only `own_roots` count, even inside a data root.
     """
+    return resolve_inputs(spec, guard_of(data_roots, own_roots, hidden, written_paths(spec)))
+
+
+def guard_of(
+    data_roots: Sequence[Path],
+    own_roots: Sequence[Path],
+    hidden: Sequence[Path],
+    written: Mapping[str, str],
+) -> PathGuard:
+    """`written` has the paths that the user gave, by their place."""
     roots, own = list(map(_real, data_roots)), list(map(_real, own_roots))
     private = list(map(_real, hidden))
-    written = written_paths(spec)
 
     def guard(path: Path, place: str) -> None:
         real = _real(path)
@@ -38,7 +47,7 @@ def permitted_inputs(
                 problem += " Or set this key to one inside them: its default is the job file's."
             raise BadJobError("outside_data_roots", problem, place)
 
-    return resolve_inputs(spec, guard)
+    return guard
 
 
 def permitted_output(spec: Spec, output_roots: Sequence[Path], storage: Path) -> Path | None:

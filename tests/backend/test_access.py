@@ -32,9 +32,10 @@ ALLOWED = {
         list_jobs get_job list_tasks list_attempts list_samples list_outputs download_output
         list_logs read_log list_nodes list_standings get_me set_password approve_login_code
         list_tokens create_token revoke_token log_out
+        get_job_file get_timeline get_preview search_logs follow_jobs list_bookings
     """,
     "user admin": """
-        submit_job cancel_job retry_job parse_job_file
+        submit_job cancel_job retry_job parse_job_file check_job_file list_data inspect_file
         get_upload_space clear_uploads create_upload send_content upload_file
     """,
     "admin": """

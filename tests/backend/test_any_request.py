@@ -18,6 +18,7 @@ def stocked(api, cluster):
     cluster.join()
     job_id = cluster.run()
     cluster.beat(report(job_id, samples=samples(range(3))))
+    api.post("/api/v1/nodes/n1/cordon")  # or a probe would wait for its answer
     return job_id, api.app
 
 

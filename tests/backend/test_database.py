@@ -48,7 +48,7 @@ def test_the_migrations_build_what_the_models_describe(deployment):
 
         # Alembic does not compare what a check says, so PostgreSQL describes both sets.
         migrated = session.execute(text(CONSTRAINTS)).all()
-        session.execute(text("CREATE SCHEMA modelled; SET LOCAL search_path = modelled"))
+        session.execute(text("CREATE SCHEMA modelled; SET LOCAL search_path = modelled, public"))
         Row.metadata.create_all(connection, checkfirst=False)
         assert session.execute(text(CONSTRAINTS)).all() == migrated
         session.rollback()

@@ -22,10 +22,21 @@ def test_the_dashboard_is_served_for_its_pages_and_nothing_else(browser, tmp_pat
     (built / "index.html").write_text("page")
     (built / "assets" / "app-1.js").write_text("script")
     monkeypatch.setattr(installation, "DASHBOARD", built)
-    for page in ("/", "/submit", "/approve", "/jobs/abc"):
+    for page in (
+        "/",
+        "/submit",
+        "/approve",
+        "/jobs/abc",
+        "/compare",
+        "/cluster",
+        "/account",
+        "/admin",
+    ):
         response = browser.get(page)
         assert response.text == "page"
-        assert "default-src 'self'" in response.headers["content-security-policy"]
+        policy = response.headers["content-security-policy"]
+        assert "default-src 'self'" in policy
+        assert "unsafe" not in policy
     assert browser.get("/assets/app-1.js").text == "script"
     for path in ("/api/v1/nothing", "/assets/gone.js", "/assets/%2e%2e", "/%00", "/" + "x" * 999):
         problem(browser.get(path), 404, "not_found")

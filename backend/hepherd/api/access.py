@@ -16,7 +16,8 @@ from hepherd.domain.refusals import ForbiddenError, UnauthenticatedError
 from hepherd.services import tokens
 from hepherd.services.tokens import Credential
 
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+_read_bearer = HTTPBearer(auto_error=False)
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_read_bearer)]
 
 
 class _NodeMessage(BaseModel):
@@ -42,6 +43,11 @@ async def admins(request: Request, bearer: _Bearer) -> Caller:
 Reader = Annotated[Caller, Depends(readers)]
 User = Annotated[Caller, Depends(users)]
 Admin = Annotated[Caller, Depends(admins)]
+
+
+async def reader_now(request: Request) -> Caller:
+    """For a request that lasts: its token may have ended since, or its role changed."""
+    return await readers(request, await _read_bearer(request))
 
 
 async def nodes(request: Request, bearer: _Bearer) -> None:

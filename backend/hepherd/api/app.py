@@ -7,8 +7,11 @@ from pydantic.alias_generators import to_camel
 from hepherd import __version__
 from hepherd.api import (
     accounts,
+    data,
     health,
+    job_files,
     jobs,
+    live,
     login_links,
     logins,
     logs,
@@ -17,6 +20,7 @@ from hepherd.api import (
     outputs,
     pages,
     problems,
+    progress,
     tokens,
     uploads,
 )
@@ -36,8 +40,13 @@ def create_app() -> FastAPI:
         responses=problems.DOCUMENTED,
     )
     app.state.public_url = app.state.oidc = None
+    app.state.is_stopping = lambda: False
     for router in (
         jobs.router,
+        progress.router,
+        live.router,
+        job_files.router,
+        data.router,
         outputs.router,
         logs.router,
         uploads.router,

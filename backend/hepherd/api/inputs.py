@@ -3,7 +3,7 @@
 Bodies are read here, as FastAPI would read one of any size before it asks who sent it.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 
@@ -41,6 +41,12 @@ async def _body(request: Request, limit: int) -> bytes:
     return read
 
 
+def takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """Describes, for OpenAPI, a body that the route reads itself."""
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+TAKES_BYTES = takes("application/octet-stream", {"type": "string", "format": "binary"})
 Deployed = Annotated[Deployment, Depends(_deployment)]
 JobBody = Annotated[bytes, Depends(_job_body)]
 NodeBody = Annotated[bytes, Depends(node_body)]

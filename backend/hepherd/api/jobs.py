@@ -1,34 +1,27 @@
 """Routes for jobs and job files."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from hepherd.api import access
-from hepherd.api.inputs import AttemptNumber, Cursor, Deployed, JobBody, Limit
-from hepherd.domain.records import AttemptPage, JobDetail, JobPage, SamplePage, TaskPage
+from hepherd.api.inputs import Cursor, Deployed, JobBody, Limit, takes
+from hepherd.domain.listing import JobFilter, JobOrder
+from hepherd.domain.records import AttemptPage, JobDetail, JobPage, TaskPage
 from hepherd.domain.states import JobState
 from hepherd.domain.submission import Submission, parse_submission
-from hepherd.services import jobs, submissions
+from hepherd.services import jobs, listing, submissions
 
 router = APIRouter(tags=["jobs"])
 
 _LabelFilter = Annotated[str, Field(pattern=r"^[^=\x00]+=[^\x00]*$")]
 
 
-class ParsedJobFile(BaseModel):
-    spec: dict[str, Any]
-
-
-def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
-    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
-
-
 @router.post(
     "/jobs",
     status_code=201,
-    openapi_extra=_takes("application/json", Submission.model_json_schema()),
+    openapi_extra=takes("application/json", Submission.model_json_schema()),
 )
 def submit_job(
     deployment: Deployed,
@@ -60,13 +53,23 @@ def list_jobs(
     label: Annotated[
         list[_LabelFilter] | None, Query(max_length=32, description="`key=value`; all of these.")
     ] = None,
+    without: Annotated[
+        str | None, Query(pattern=r"^[^\x00]{1,63}$", description="Has no label with this key.")
+    ] = None,
+    search: Annotated[
+        str | None,
+        Query(
+            pattern=r"^[^\x00]{1,200}$", description="In the name, in any case; or starts the id."
+        ),
+    ] = None,
+    sort: Annotated[JobOrder, Query(description="`-` puts the greatest first.")] = "-submitted",
     cursor: Cursor = None,
     limit: Limit = 100,
 ) -> JobPage:
     """A user's own jobs; everyone's for a viewer or an admin."""
     labels = [{key: value} for key, _, value in (pair.partition("=") for pair in label or [])]
-    before = int(cursor) if cursor else None
-    return jobs.search(deployment, caller, owner, state or [], labels, before, limit)
+    wanted = JobFilter(owner, state or [], labels, without, search)
+    return listing.search(deployment, caller, wanted, sort, int(cursor) if cursor else None, limit)
 
 
 @router.get("/jobs/{id}")
@@ -97,27 +100,3 @@ def list_attempts(
 ) -> AttemptPage:
     """Each run of one of the job's tasks: where, with what, and why it ended."""
     return jobs.list_attempts(deployment, caller, id, int(cursor) if cursor else None, limit)
-
-
-@router.get("/jobs/{id}/samples")
-def list_samples(
-    deployment: Deployed,
-    caller: access.Reader,
-    id: str,
-    attempt: AttemptNumber = None,
-    cursor: Cursor = None,
-    limit: Limit = 1000,
-) -> SamplePage:
-    """The latest attempt's telemetry: a sample each second, thinned evenly to at most 512."""
-    return jobs.list_samples(
-        deployment, caller, id, attempt, int(cursor) if cursor else None, limit
-    )
-
-
-@router.post(
-    "/job-files/parse",
-    openapi_extra=_takes("application/octet-stream", {"type": "string", "format": "binary"}),
-)
-def parse_job_file(deployment: Deployed, _caller: access.User, body: JobBody) -> ParsedJobFile:
-    """Turns a job file's bytes into a `spec`. Relative paths start at the first data root."""
-    return ParsedJobFile(spec=submissions.read_job_file(deployment, body).document())

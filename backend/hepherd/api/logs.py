@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Response
 from hepherd.api import access
 from hepherd.api.inputs import Cursor, Deployed
 from hepherd.domain.fields import MAX_COUNT
-from hepherd.domain.logs import MAX_PIECE_BYTES, LogPage
+from hepherd.domain.logs import MAX_PIECE_BYTES, LogMatches, LogPage
 from hepherd.services import logs
 
 router = APIRouter(tags=["logs"])
@@ -25,6 +25,19 @@ def list_logs(
 ) -> LogPage:
     """Each attempt's log files, with their sizes. 409 once retention has removed them."""
     return logs.list_logs(deployment, caller, id, int(cursor or 0), limit)
+
+
+@router.get("/jobs/{id}/logs/{attempt}")
+def search_logs(
+    deployment: Deployed,
+    caller: access.Reader,
+    id: str,
+    attempt: Annotated[int, Path(ge=1, le=10**9)],
+    search: Annotated[str, Query(pattern=r"^[^\n]{1,200}$")] = "error",
+    name: Annotated[str | None, Query(description="Only that log.")] = None,
+) -> LogMatches:
+    """The lines that hold a text, in any case: the first 500, of the first 64 MiB."""
+    return logs.search_logs(deployment, caller, id, attempt, name, search)
 
 
 @router.get(

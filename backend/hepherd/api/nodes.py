@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from hepherd.api import access
 from hepherd.api.inputs import Deployed, NodeBody
 from hepherd.domain.heartbeat import Admission, Heartbeat, Orders, Registration
-from hepherd.domain.records import Node, NodePage
+from hepherd.domain.records import BookingPage, Node, NodePage
 from hepherd.domain.validation import explain
 from hepherd.services import heartbeats, nodes
 
@@ -26,6 +26,12 @@ class ScrapeTarget(BaseModel):
 @router.get("/nodes")
 def list_nodes(deployment: Deployed, _caller: access.Reader) -> NodePage:
     return NodePage(items=nodes.list_nodes(deployment), next_cursor=None)
+
+
+@router.get("/bookings")
+def list_bookings(deployment: Deployed, caller: access.Reader) -> BookingPage:
+    """Who holds each node's cores and memory."""
+    return BookingPage(items=nodes.list_bookings(deployment, caller), next_cursor=None)
 
 
 @router.post("/nodes/{name}/cordon")

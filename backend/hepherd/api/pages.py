@@ -4,9 +4,11 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import Receive, Scope, Send
 
 from hepherd import installation
 from hepherd.api import access
@@ -16,9 +18,20 @@ router = APIRouter(include_in_schema=False, dependencies=[Depends(access.anyone)
 
 _SWAGGER_UI = Path(str(files("fastapi_offline"))) / "static"
 _DASHBOARD_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "default-src 'self'; img-src 'self' blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+
+class _Compressed(Response):
+    """Only assets are compressed: outputs are already, and other answers may hold secrets."""
+
+    def __init__(self, response: Response) -> None:
+        super().__init__()
+        self._send = GZipMiddleware(response, compresslevel=6)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._send(scope, receive, send)
 
 
 @router.get("/openapi.json")
@@ -45,6 +58,10 @@ def get_reference_file(name: str) -> FileResponse:
 @router.get("/")
 @router.get("/submit")
 @router.get("/approve")
+@router.get("/compare")
+@router.get("/cluster")
+@router.get("/account")
+@router.get("/admin")
 @router.get("/jobs")
 @router.get("/jobs/{id}")
 def show_dashboard() -> FileResponse:
@@ -56,11 +73,11 @@ def show_dashboard() -> FileResponse:
 
 
 @router.get("/assets/{name}")
-def get_dashboard_asset(name: str) -> FileResponse:
+def get_dashboard_asset(name: str) -> Response:
     """An asset's name holds a hash of its content."""
     response = _file(installation.DASHBOARD / "assets", name)
     response.headers["Cache-Control"] = "max-age=31536000, immutable"
-    return response
+    return _Compressed(response)
 
 
 @router.get("/{name}")

@@ -35,4 +35,6 @@ def serve(
         server_header=False,
         timeout_graceful_shutdown=3,
     )
-    uvicorn.Server(config).run([listener])
+    server = uvicorn.Server(config)
+    app.state.is_stopping = lambda: server.should_exit  # so that open streams end
+    server.run([listener])

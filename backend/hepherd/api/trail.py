@@ -14,7 +14,7 @@ from hepherd.services import audit
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 _KEY = "hepherd.trail"
-_ROUTINE = ("hear_heartbeat", "parse_job_file")
+_ROUTINE = ("hear_heartbeat", "parse_job_file", "check_job_file")
 
 _log = logging.getLogger(__name__)
 

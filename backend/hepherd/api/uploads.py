@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
 from hepherd.api import access, problems
-from hepherd.api.inputs import Deployed
+from hepherd.api.inputs import TAKES_BYTES, Deployed, takes
 from hepherd.domain.callers import Caller
 from hepherd.domain.records import Problem
 from hepherd.domain.uploads import (
@@ -48,18 +48,11 @@ class _LimitedRoute(APIRoute):
 router = APIRouter(prefix="/uploads", tags=["uploads"], route_class=_LimitedRoute)
 
 
-def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
-    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
-
-
 def _manifest_schema() -> dict[str, Any]:
     """With no `$ref`, which would start at the root of the OpenAPI document."""
     schema = Manifest.model_json_schema()
     schema["properties"]["files"]["items"] = schema.pop("$defs")[UploadFile.__name__]
     return schema
-
-
-_TAKES_BYTES = _takes("application/octet-stream", {"type": "string", "format": "binary"})
 
 
 @router.get("")
@@ -73,7 +66,7 @@ def clear_uploads(deployment: Deployed, caller: access.User) -> UploadSpace:
     return uploads.clear(deployment, caller)
 
 
-@router.post("", openapi_extra=_takes("application/json", _manifest_schema()))
+@router.post("", openapi_extra=takes("application/json", _manifest_schema()))
 async def create_upload(deployment: Deployed, caller: access.User, request: Request) -> Upload:
     """Makes a folder of files. Send the contents that are `missing`, then repeat the call."""
     body = bytearray()
@@ -84,7 +77,7 @@ async def create_upload(deployment: Deployed, caller: access.User, request: Requ
     return await run_in_threadpool(lambda: uploads.create(deployment, caller, _parse(body)))
 
 
-@router.put("/contents/{sha256}", status_code=204, openapi_extra=_TAKES_BYTES)
+@router.put("/contents/{sha256}", status_code=204, openapi_extra=TAKES_BYTES)
 async def send_content(
     deployment: Deployed,
     caller: access.User,
@@ -97,7 +90,7 @@ async def send_content(
         await run_in_threadpool(arrival.keep_content, sha256, executable)
 
 
-@router.post("/files", status_code=201, openapi_extra=_TAKES_BYTES)
+@router.post("/files", status_code=201, openapi_extra=TAKES_BYTES)
 async def upload_file(
     deployment: Deployed, caller: access.User, request: Request, name: str, executable: bool = False
 ) -> UploadedFile:

@@ -58,6 +58,7 @@ def node(
     from hepherd.node.cpus import CpuPool, domains_of
     from hepherd.node.link import REQUEST_SECONDS, Link
     from hepherd.node.metrics import JobCollector
+    from hepherd.node.prober import Prober
     from hepherd.nudges import Nudges, node_queue
 
     idle_seconds = node_options.idle_seconds(exit_when_idle)
@@ -92,6 +93,7 @@ def node(
         agent = Agent(
             Link(connections, identity),
             lambda assignment: Attempt(assignment, confinement, pool, alarm.ring),
+            Prober(confinement, sorted(allowed), alarm.ring),
             metrics,
             alarm,
         )

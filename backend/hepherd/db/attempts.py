@@ -47,6 +47,14 @@ def on_node(session: Session, node: str) -> Sequence[tuple[AttemptRow, TaskRow]]
     return [(attempt, task) for attempt, task in session.execute(query)]
 
 
+def reserved(session: Session) -> Sequence[tuple[AttemptRow, str, str]]:
+    """Each with its job's owner and name; by node, then oldest first."""
+    query = select(AttemptRow, JobRow.owner, JobRow.name).join(ReservationRow, IS_RESERVED)
+    query = query.join(JobRow, JobRow.id == AttemptRow.job_id)
+    rows = session.execute(query.order_by(AttemptRow.node, AttemptRow.placed_at, AttemptRow.task))
+    return [(attempt, owner, name) for attempt, owner, name in rows]
+
+
 def nodes_of(session: Session, job_id: str) -> set[str]:
     return set(session.scalars(select(ReservationRow.node).where(ReservationRow.job_id == job_id)))
 

@@ -1,12 +1,11 @@
 """Queries on jobs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ARRAY, Select, Text, any_, func, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from hepherd.db.tables import JobRow, ReservationRow
-from hepherd.domain.states import JobState
 
 
 def find(session: Session, job_id: str, *, lock: bool = False) -> JobRow | None:
@@ -19,24 +18,6 @@ def claim_idempotency_key(session: Session, owner: str, key: str) -> JobRow | No
     session.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(key, 0))))
     query = select(JobRow).where(JobRow.owner == owner, JobRow.idempotency_key == key)
     return session.scalar(query)
-
-
-def newest(
-    session: Session,
-    owner: str | None,
-    states: Sequence[JobState],
-    labels: Sequence[Mapping[str, str]],
-    before_serial: int | None,
-    limit: int,
-) -> Sequence[JobRow]:
-    query = select(JobRow).where(*(JobRow.labels.contains(label) for label in labels))
-    if owner is not None:
-        query = query.where(JobRow.owner == owner)
-    if states:
-        query = query.where(JobRow.state.in_(states))
-    if before_serial is not None:
-        query = query.where(JobRow.serial < before_serial)
-    return session.scalars(query.order_by(JobRow.serial.desc()).limit(limit)).all()
 
 
 def lock_all(session: Session, job_ids: Collection[str]) -> dict[str, JobRow]:

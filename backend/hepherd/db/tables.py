@@ -8,6 +8,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     CheckConstraint,
+    Computed,
     DateTime,
     Enum,
     ForeignKey,
@@ -127,6 +128,15 @@ class JobRow(Row):
             postgresql_where=text("input_job IS NOT NULL AND finished_at IS NULL"),
         ),
         Index("jobs_unpurged", "finished_at", postgresql_where=text("purged_at IS NULL")),
+        Index("jobs_by_name", "name", "serial"),
+        Index("jobs_by_cores", "cores", "serial"),
+        Index("jobs_by_run_time", "run_seconds", "serial"),
+        Index(
+            "jobs_by_text",
+            *("name", "id"),
+            postgresql_using="gin",
+            postgresql_ops={"name": "gin_trgm_ops", "id": "gin_trgm_ops"},
+        ),
         UniqueConstraint("owner", "idempotency_key"),
     )
 
@@ -152,6 +162,7 @@ class JobRow(Row):
     node: Mapped[str | None] = mapped_column(ForeignKey("nodes.name"))
     events_done: Mapped[int] = mapped_column(server_default="0")
     events_total: Mapped[int | None]
+    events_per_second: Mapped[float | None]
     refused: Mapped[bool] = mapped_column(server_default="false")
     error: Mapped[dict[str, Any] | None]
     report: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
@@ -159,6 +170,10 @@ class JobRow(Row):
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
     purged_at: Mapped[datetime | None]
+    run_seconds: Mapped[float] = mapped_column(  # 0 until it has ended
+        Computed("coalesce(date_part('epoch', finished_at - started_at), 0)", persisted=True),
+        deferred=True,
+    )
 
 
 class TaskRow(Row):
@@ -189,6 +204,8 @@ class TaskRow(Row):
     setbacks: Mapped[dict[str, int]] = mapped_column(server_default="{}")
     events_done: Mapped[int] = mapped_column(server_default="0")
     events_total: Mapped[int | None]
+    events_per_second: Mapped[float | None]  # of its latest attempt
+    preview: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     waiting_reason: Mapped[str | None]
     estimated_start_at: Mapped[datetime | None]
     held_node: Mapped[str | None]
@@ -218,7 +235,9 @@ class AttemptRow(Row):
     memory_bytes: Mapped[int]
     cpus: Mapped[list[int]] = mapped_column(server_default="[]")
     peak_memory_bytes: Mapped[int] = mapped_column(server_default="0")
+    used_memory_bytes: Mapped[int] = mapped_column(server_default="0")
     first_events: Mapped[int | None]  # done already at its first sample
+    first_seconds: Mapped[float | None]  # when that was
     recall: Mapped[dict[str, Any] | None]
     error: Mapped[dict[str, Any] | None]
     charged: Mapped[bool] = mapped_column(server_default="false")
@@ -243,6 +262,19 @@ class ReservationRow(Row):
     node: Mapped[str] = mapped_column(ForeignKey("nodes.name"))
     cores: Mapped[int]
     memory_bytes: Mapped[int]
+
+
+class ProbeRow(Row):
+    """Exists while a request waits for a node's answer."""
+
+    __tablename__ = "probes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    owner: Mapped[str] = mapped_column(ForeignKey("users.name"))
+    node: Mapped[str] = mapped_column(ForeignKey("nodes.name"))
+    question: Mapped[dict[str, Any]]
+    answer: Mapped[dict[str, Any] | None]
+    expires_at: Mapped[datetime]
 
 
 class SampleRow(Row):

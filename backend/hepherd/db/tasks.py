@@ -1,8 +1,9 @@
 """Queries on the tasks of a job."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
@@ -25,6 +26,20 @@ def first_unstarted(session: Session, job_ids: Collection[str]) -> dict[str, Tas
         .order_by(TaskRow.job_id, TaskRow.state == TaskState.BLOCKED, TaskRow.number)
     )
     return {task.job_id: task for task in session.scalars(query)} if job_ids else {}
+
+
+def events_per_second(session: Session, job_id: str) -> float | None:
+    query = select(func.sum(TaskRow.events_per_second))
+    return session.scalar(query.where(TaskRow.job_id == job_id, TaskRow.state == TaskState.RUNNING))
+
+
+def previews(session: Session, job_id: str) -> list[dict[str, Any]]:
+    query = select(TaskRow.preview).where(TaskRow.job_id == job_id).order_by(TaskRow.number)
+    return [preview for preview in session.scalars(query) if preview is not None]
+
+
+def drop_previews(session: Session, job_id: str) -> None:
+    session.execute(update(TaskRow).where(TaskRow.job_id == job_id).values(preview=None))
 
 
 def events(session: Session, job_id: str) -> tuple[int, int | None]:

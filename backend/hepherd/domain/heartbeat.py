@@ -8,7 +8,8 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from hepherd.domain.fields import MAX_COUNT, Labels
+from hepherd.domain.fields import MAX_COUNT, JobId, Labels
+from hepherd.domain.previews import Preview
 from hepherd.domain.states import TaskKind
 from hepherd.domain.telemetry import Finished, Sample
 
@@ -53,6 +54,8 @@ class AttemptReport(BaseModel):
     outcome: Finished | None
     cpus: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(default_factory=list)
     peak_memory_bytes: _Bytes = Field(default=0, description="As it counts against the booking.")
+    used_memory_bytes: _Bytes = Field(default=0, description="Likewise, at its last measuring.")
+    preview: Preview | None = Field(default=None, description="If it is new.")
     fit: MemoryFit | None = Field(default=None, description="From a scout, with its outcome.")
 
 
@@ -68,33 +71,46 @@ class Heartbeat(BaseModel):
         description="Why it takes no new task for now.",
     )
     leaving: bool = False
+    probes: dict[JobId, Finished] = Field(default_factory=dict, description="Answers, by id.")
 
 
-class Assignment(BaseModel):
+class Work(BaseModel):
+    """What a program is confined by."""
+
     job_id: str
-    number: int = Field(description="Of the attempt, counted over all the job's tasks.")
     owner: str
-    kind: TaskKind
-    part: int | None = Field(description="From 0, in a run task of a job with `split`.")
     spec: dict[str, Any] = Field(description="With `input.job` turned into `input.files`.")
     cores: int
     memory_bytes: int
-    workers: int | None = Field(description="In place of the job's; none for a command.")
     time_limit_seconds: float | None
+    data_roots: list[str] = Field(description="The operator's. They may surround `storage`.")
+    own_roots: list[str] = Field(description="In `storage`: its owner's uploads, its input job.")
+    hidden: list[str] = Field(description="The service's secrets, which a data root may surround.")
+    storage: str
+    storage_id: str
+
+
+class Assignment(Work):
+    number: int = Field(description="Of the attempt, counted over all the job's tasks.")
+    kind: TaskKind
+    part: int | None = Field(description="From 0, in a run task of a job with `split`.")
+    workers: int | None = Field(description="In place of the job's; none for a command.")
     scout: bool = Field(description="Measure a `fit`, then stop with the error `scouted`.")
     folder: str
     earlier_folders: list[str] = Field(description="Of the task's earlier attempts, latest first.")
     source_folders: list[str] = Field(description="What to join, in order, or to deliver.")
-    data_roots: list[str] = Field(description="The operator's. They may surround `storage`.")
-    own_roots: list[str] = Field(description="In `storage`: its owner's uploads, its input job.")
     output_roots: list[str] = Field(description="Where `output.dir` may be.")
-    hidden: list[str] = Field(description="The service's secrets, which a data root may surround.")
-    storage: str
-    storage_id: str
+
+
+class Probe(Work):
+    """A short question, with no booking. `job_id` is its own id."""
+
+    file: str | None = Field(description="To inspect. Without one, `spec` is checked.")
 
 
 class Orders(BaseModel):
     """The node stops whatever is not in `run`, and everything before its lease runs out."""
 
     run: list[Assignment]
+    probes: list[Probe] = Field(default_factory=list)
     lease_seconds: float

@@ -1,4 +1,7 @@
-"""Reads the text of a job file: YAML 1.2, of which JSON is a subset."""
+"""Reads and writes the text of a job file: YAML 1.2, of which JSON is a subset."""
+
+import re
+from io import StringIO
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
@@ -6,6 +9,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.parser import Parser
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.representer import SafeRepresenter
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.job import Spec
@@ -88,6 +92,37 @@ def _keep_verbatim(node: Node, place: str) -> None:
 
 for _kind in ("str", "timestamp", "value"):
     _Constructor.add_constructor(f"{_TAG}{_kind}", _Constructor.construct_text)
+
+
+class _Representer(SafeRepresenter):
+    """Only short lists of single words are written on one line."""
+
+    def represent_items(self, items: list[object]) -> Node:
+        is_flat = all(re.fullmatch(r"[\w./*+-]+", str(item)) for item in items)
+        node: Node = self.represent_sequence(f"{_TAG}seq", items, is_flat and len(str(items)) < 60)
+        return node
+
+    def represent_text(self, text: str) -> Node:
+        has_lines = "\n" in text and text.replace("\n", "").isprintable()
+        style = "|" if has_lines else None if text.isprintable() else '"'
+        node: Node = self.represent_scalar(f"{_TAG}str", text, style)
+        return node
+
+
+_Representer.add_representer(list, _Representer.represent_items)
+_Representer.add_representer(str, _Representer.represent_text)
+
+
+def job_text(spec: Spec) -> str:
+    """Leaves out the defaults. `parse_job_text` reads it back as the same job."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Representer = _Representer
+    yaml.default_flow_style = yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.width = MAX_JOB_FILE_BYTES
+    yaml.indent(sequence=4, offset=2)
+    text = StringIO()
+    yaml.dump(spec.model_dump(mode="json", exclude_defaults=True), text)
+    return text.getvalue()
 
 
 def parse_job_text(text: bytes) -> Spec:

@@ -20,5 +20,16 @@ class AttemptLogs(BaseModel):
     files: list[LogFile]
 
 
+class LogMatch(BaseModel):
+    name: str = Field(description="The log's.")
+    line: int = Field(description="From 1.")
+    text: str = Field(description="The line, cut to 1,000 characters around the match.")
+
+
+class LogMatches(BaseModel):
+    items: list[LogMatch]
+    complete: bool = Field(description="False if the search stopped at one of its limits.")
+
+
 class LogPage(Page[AttemptLogs]):
     """By attempt. The cursor is the number of the last attempt to leave out."""

@@ -31,6 +31,10 @@ class Job(BaseModel):
     priority: int
     events_done: int
     events_total: int | None = Field(description="Known once the inputs are open.")
+    events_per_second: float | None = Field(
+        default=None, description="While it runs: the mean since its workers started."
+    )
+    estimated_end_at: datetime | None = Field(default=None, description="At that rate.")
 
 
 class JobDetail(Job):
@@ -85,13 +89,33 @@ class Node(BaseModel):
     last_seen_at: datetime
 
 
+class Booking(BaseModel):
+    """What one attempt holds on a node. Only those who may see its job are told which that is."""
+
+    node: str
+    owner: str
+    job_id: str | None
+    job_name: str | None
+    task: int
+    cores: int
+    cpus: list[int] = Field(description="Those that it is pinned to, once it has started.")
+    memory_bytes: int
+    used_memory_bytes: int = Field(description="As it counts against `memory_bytes`.")
+    placed_at: datetime
+
+
+class LiveUpdate(BaseModel):
+    jobs: list[Job] = Field(description="Of those asked for, the running and the changed ones.")
+    listing: str = Field(description="Differs once any job that the caller sees changes its state.")
+
+
 class Page[Item](BaseModel):
     items: list[Item]
     next_cursor: str | None = Field(description="Pass as `cursor` for more; null at the end.")
 
 
 class JobPage(Page[Job]):
-    """Newest first."""
+    """Newest first, unless `sort` says otherwise."""
 
 
 class TaskPage(Page[Task]):
@@ -112,6 +136,10 @@ class OutputPage(Page[OutputFile]):
 
 class NodePage(Page[Node]):
     """By name."""
+
+
+class BookingPage(Page[Booking]):
+    """By node, then oldest first."""
 
 
 class Problem(BaseModel):

@@ -14,6 +14,7 @@ from hepherd.node.attempt import Attempt
 from hepherd.node.health import Health
 from hepherd.node.link import Link
 from hepherd.node.metrics import JobCollector
+from hepherd.node.prober import Prober
 
 # Past this much, further attempts' samples and outcomes wait for the next heartbeat.
 _HEARTBEAT_BYTES = 8_000_000
@@ -28,11 +29,13 @@ class Agent:
         self,
         link: Link,
         start: Callable[[Assignment], Attempt],
+        prober: Prober,
         metrics: JobCollector,
         alarm: Alarm,
     ) -> None:
         self._link = link
         self._start = start
+        self._prober = prober
         self._metrics = metrics
         self._alarm = alarm
         self._health = Health()
@@ -55,6 +58,7 @@ class Agent:
                 self._alarm.sleep(HEARTBEAT_SECONDS)
         finally:
             self._stop_all("node_stopped", "was stopped")
+            self._prober.obey([])
             for attempt in self._attempts.values():
                 attempt.join()
         if self._link.has_joined:
@@ -72,7 +76,9 @@ class Agent:
                 if report.started_at is not None:  # a node that can start nothing is idle
                     self._busy_at = time.monotonic()
             try:
-                orders = self._link.beat(reports, self._health.fault, leaving)
+                orders = self._link.beat(
+                    reports, self._prober.answers(), self._health.fault, leaving
+                )
             except UnreachableError as error:
                 _log.warning("%s", error.message)
                 continue
@@ -90,12 +96,13 @@ class Agent:
         for attempt in self._attempts.values():
             report = attempt.progress.report()
             if size_bytes > _HEARTBEAT_BYTES:
-                report = report.model_copy(update={"samples": {}, "outcome": None})
+                report = report.model_copy(update={"samples": {}, "preview": None, "outcome": None})
             size_bytes += len(report.model_dump_json())
             reports.append(report)
         return reports
 
     def _obey(self, orders: Orders) -> None:
+        self._prober.obey(orders.probes)
         wanted = {(assignment.job_id, assignment.number): assignment for assignment in orders.run}
         for key in self._attempts.keys() - wanted.keys():
             self._attempts[key].stop(_UNWANTED)

@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.heartbeat import Assignment
@@ -54,12 +53,8 @@ class Attempt:
         try:
             with self._cpus.taken(self.assignment.cores) as self.progress.cpus:
                 outcome = self._run()
-        except HepherdError as error:
-            refused = isinstance(error, BadJobError)
-            outcome = _ended("refused" if refused else "failed", error.code, error.message)
         except Exception as error:  # whatever it was, the attempt must end
-            _log.exception("job %s", self.assignment.job_id)
-            outcome = _ended("failed", "node_error", f"the node could not run the job: {error}")
+            outcome = outcome_of(error, self.assignment.job_id)
         if (cause := self._supervision.stop_cause) is not None and outcome.status != "succeeded":
             outcome = Finished(status="interrupted", error=cause, result=outcome.result)
         ending = outcome.error.code if outcome.error else outcome.status
@@ -83,6 +78,12 @@ class Attempt:
         return event_task.run_events(supervision, spec, inputs)
 
 
-def _ended(status: Literal["refused", "failed"], code: str, message: str) -> Finished:
+def outcome_of(error: Exception, job_id: str) -> Finished:
+    if isinstance(error, HepherdError):
+        code, message = error.code, error.message
+    else:
+        _log.error("job %s", job_id, exc_info=error)
+        code, message = "node_error", f"the node could not run the job: {error}"
     text = message.encode(errors="backslashreplace").decode()  # a file's name may not be UTF-8
-    return Finished(status=status, error=Failure(code=code, message=text))
+    failure = Failure(code=code, message=text)
+    return Finished(status="refused" if isinstance(error, BadJobError) else "failed", error=failure)

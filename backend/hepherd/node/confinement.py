@@ -11,7 +11,7 @@ from typing import Self
 
 from hepherd import installation
 from hepherd.domain.errors import BadJobError, HepherdError
-from hepherd.domain.heartbeat import Assignment
+from hepherd.domain.heartbeat import Work
 from hepherd.node.launcher import Bounds, Launcher, Program, kernel_landlock_abi
 
 _LEAST_ABI = 2  # before it, no file could be moved from one folder to another
@@ -66,9 +66,7 @@ class Confinement:
             "this Unix user can, start with --unconfined.",
         )
 
-    def bounds(
-        self, assignment: Assignment, cpus: Sequence[int], writable: Sequence[Path]
-    ) -> Bounds:
+    def bounds(self, assignment: Work, cpus: Sequence[int], writable: Sequence[Path]) -> Bounds:
         """Makes the attempt's temporary folder, which its launcher removes."""
         software = self.software.get(assignment.spec.get("software", ""), ())
         caches = self.cache or Path(assignment.storage, "caches")

@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from hepherd import installation
 from hepherd.beneath import open_beneath
 from hepherd.domain.job import JobSpec
+from hepherd.domain.previews import Preview
 from hepherd.domain.telemetry import Failure, Finished, Sample
 from hepherd.inputs import JobInputs
 from hepherd.node import carry_over
@@ -32,7 +33,7 @@ def run_events(supervision: Supervision, spec: JobSpec, inputs: JobInputs) -> Fi
     folder = Path(assignment.folder)
     earlier = [Path(path) for path in assignment.earlier_folders]
     carry_over.carry_over(earlier, folder, supervision.stopping)
-    outcome = _run(supervision, ["run", "--out", str(folder), "--resume"], request)
+    outcome = _run(supervision, ["run", "--out", str(folder), "--resume", "--previews"], request)
     if outcome.status == "succeeded":
         carry_over.remove_work(earlier)
     if (error := outcome.error) is not None and error.code in _CANNOT_RESUME:
@@ -61,7 +62,7 @@ def _run(
     with (
         startup_log.open("ab") as log,
         TemporaryFile() as stdin,
-        TelemetryPipe(watcher.see_sample, supervision.stop) as pipe,
+        TelemetryPipe(watcher.see_line, supervision.stop) as pipe,
     ):
         stdin.write(json.dumps(request).encode())
         stdin.seek(0)
@@ -83,10 +84,13 @@ class _Watcher:
         self.scout = Scout() if supervision.assignment.scout else None
         self._supervision = supervision
 
-    def see_sample(self, sample: Sample) -> None:
-        self._supervision.progress.add(sample)
+    def see_line(self, line: Sample | Preview) -> None:
+        if isinstance(line, Preview):
+            self._supervision.progress.show(line)
+            return
+        self._supervision.progress.add(line)
         if self.scout is not None:
-            self.scout.see_sample(sample)
+            self.scout.see_sample(line)
 
     def see_usage(self, usage: Usage) -> None:
         if self.scout is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hepherd.data_roots import permitted_inputs
 from hepherd.domain.errors import BadJobError, HepherdError
-from hepherd.domain.heartbeat import Assignment
+from hepherd.domain.heartbeat import Assignment, Work
 from hepherd.domain.job import JobSpec, Spec
 from hepherd.inputs import JobInputs
 from hepherd.node import folder_copy
@@ -20,7 +20,7 @@ _VERSION = 1
 
 def inputs_of(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
     """Files that a glob or a list has gained since the job's first attempt are left out."""
-    inputs = _found(assignment, spec, hidden)
+    inputs = found_inputs(assignment, spec, hidden)
     if not isinstance(spec, JobSpec) or inputs.files == (spec.input.files or []):
         return inputs
     first = _first_found(Path(assignment.folder), inputs.files)
@@ -28,7 +28,7 @@ def inputs_of(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> Job
     return replace(inputs, files=first) if set(first) < set(inputs.files) else inputs
 
 
-def _found(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
+def found_inputs(assignment: Work, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
     roots, own = list(map(Path, assignment.data_roots)), list(map(Path, assignment.own_roots))
     private = [*map(Path, (assignment.storage, *assignment.hidden)), *hidden]
     try:

@@ -2,11 +2,12 @@
 
 import logging
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from hepherd.client.connection import Connection, RequestError, UnreachableError
 from hepherd.domain.heartbeat import Admission, AttemptReport, Heartbeat, Orders, Registration
+from hepherd.domain.telemetry import Finished
 
 REQUEST_SECONDS = 4.0
 
@@ -27,10 +28,16 @@ class Link:
     def has_joined(self) -> bool:
         return self._epoch is not None
 
-    def beat(self, reports: list[AttemptReport], fault: str | None, leaving: bool) -> Orders:
+    def beat(
+        self,
+        reports: list[AttemptReport],
+        answers: Mapping[str, Finished],
+        fault: str | None,
+        leaving: bool,
+    ) -> Orders:
         """After an `UnreachableError`, the next call goes to the next API."""
         try:
-            return self._beat(self._connections[0], reports, fault, leaving)
+            return self._beat(self._connections[0], reports, answers, fault, leaving)
         except UnreachableError:
             self._connections.rotate(-1)
             raise
@@ -43,7 +50,12 @@ class Link:
             raise UnreachableError(error.code, message) from None
 
     def _beat(
-        self, connection: Connection, reports: list[AttemptReport], fault: str | None, leaving: bool
+        self,
+        connection: Connection,
+        reports: list[AttemptReport],
+        answers: Mapping[str, Finished],
+        fault: str | None,
+        leaving: bool,
     ) -> Orders:
         if self._epoch is None:
             self._epoch = self._register(connection)
@@ -54,6 +66,7 @@ class Link:
             attempts=reports,
             fault=fault,
             leaving=leaving,
+            probes=dict(answers),
         )
         return connection.call(
             Orders,

@@ -16,7 +16,7 @@ class MemoryGuard:
     def __init__(
         self, meter: Meter, limit_bytes: int, every_seconds: float, seen: Callable[[Usage], None]
     ) -> None:
-        self.peak_bytes = 0
+        self.peak_bytes = self.latest_bytes = 0
         self._meter = meter
         self._limit_bytes = limit_bytes
         self._every_seconds = every_seconds
@@ -32,6 +32,7 @@ class MemoryGuard:
             time.sleep(_SECOND_LOOK_SECONDS)
             usage = self._measure()
         self.peak_bytes = max(self.peak_bytes, usage.counted_bytes)
+        self.latest_bytes = usage.counted_bytes
         self._seen(usage)
         if usage.counted_bytes <= self._limit_bytes:
             return None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from hepherd.domain.heartbeat import AttemptReport, MemoryFit
+from hepherd.domain.previews import Preview
 from hepherd.domain.telemetry import Finished, Sample
 
 _MAX_UNSENT = 64
@@ -16,7 +17,7 @@ class Progress:
 
     def __init__(self, job_id: str, number: int, changed: Callable[[], None]) -> None:
         self.cpus: list[int] = []
-        self.peak_memory_bytes = 0
+        self.peak_memory_bytes = self.used_memory_bytes = 0
         self.fit: MemoryFit | None = None
         self.latest: Sample | None = None
         self.ended_at: float | None = None  # on the monotonic clock
@@ -26,6 +27,7 @@ class Progress:
         self._started_at: datetime | None = None
         self._unsent: dict[int, Sample] = {}
         self._sample_count = 0
+        self._preview: Preview | None = None
         self._outcome: Finished | None = None
 
     def begin(self) -> None:
@@ -39,6 +41,10 @@ class Progress:
                 self._unsent = dict(list(self._unsent.items())[::2])
             self.latest = self._unsent[self._sample_count] = sample
             self._sample_count += 1
+
+    def show(self, preview: Preview) -> None:
+        with self._lock:
+            self._preview = preview
 
     def end(self, outcome: Finished) -> None:
         with self._lock:
@@ -56,6 +62,8 @@ class Progress:
                 outcome=self._outcome,
                 cpus=self.cpus,
                 peak_memory_bytes=self.peak_memory_bytes,
+                used_memory_bytes=self.used_memory_bytes,
+                preview=self._preview,
                 fit=self.fit,
             )
 
@@ -63,3 +71,5 @@ class Progress:
         with self._lock:
             for serial in report.samples:
                 self._unsent.pop(serial, None)
+            if report.preview is self._preview:
+                self._preview = None

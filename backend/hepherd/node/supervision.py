@@ -7,7 +7,7 @@ from math import inf
 from pathlib import Path
 
 from hepherd.domain.errors import HepherdError
-from hepherd.domain.heartbeat import Assignment
+from hepherd.domain.heartbeat import Assignment, Work
 from hepherd.domain.telemetry import Failure
 from hepherd.node.confinement import Confinement
 from hepherd.node.launcher import Exit, Launcher, Program
@@ -18,10 +18,8 @@ from hepherd.node.usage import Meter, Usage
 _TICK_SECONDS = 0.25
 
 
-class Supervision:
-    def __init__(
-        self, assignment: Assignment, confinement: Confinement, progress: Progress
-    ) -> None:
+class Supervision[W: Work = Assignment]:
+    def __init__(self, assignment: W, confinement: Confinement, progress: Progress) -> None:
         self.assignment = assignment
         self.progress = progress
         self.stop_cause: Failure | None = None
@@ -75,6 +73,7 @@ class Supervision:
                 self.stop(excess)
                 launcher.kill()
             self.progress.peak_memory_bytes = guard.peak_bytes
+            self.progress.used_memory_bytes = guard.latest_bytes
             if time.monotonic() > deadline:
                 message = f"the job reached its time limit of {limit_seconds:g} s."
                 self.stop(Failure(code="time_limit", message=message))

@@ -7,24 +7,29 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from hepherd.domain.fields import MAX_COUNT, MAX_WORKERS
-from hepherd.domain.telemetry import Failure, Finished, Message, Sample
+from hepherd.domain.previews import Preview
+from hepherd.domain.telemetry import Failure, Finished, Sample
 
 MAX_LINE_BYTES = 16_000_000
 _MAX_DEPTH = 20
-_SPARE_SAMPLES, _SAMPLES_A_SECOND = 20, 2
+_SPARE_LINES, _LINES_A_SECOND = 40, 4
 _LAST_LINE_SECONDS = 30.0
-_MESSAGE: TypeAdapter[Sample | Finished] = TypeAdapter(Message)
+_MESSAGE: TypeAdapter[Sample | Preview | Finished] = TypeAdapter(
+    Annotated[Sample | Preview | Finished, Field(discriminator="type")]
+)
 
 
 class TelemetryPipe:
     """Reads in a thread until the `with` block is left, by when the runtime must have ended."""
 
-    def __init__(self, seen: Callable[[Sample], None], faulty: Callable[[Failure], None]) -> None:
+    def __init__(
+        self, seen: Callable[[Sample | Preview], None], faulty: Callable[[Failure], None]
+    ) -> None:
         self.finished: Finished | None = None
         self._seen, self._faulty = seen, faulty
         reader, self.writer = os.pipe()
@@ -49,8 +54,8 @@ class TelemetryPipe:
                         self.finished = message
                         return
                     count += 1
-                    if count > _SPARE_SAMPLES + _SAMPLES_A_SECOND * (time.monotonic() - began):
-                        raise ValueError("too many samples")
+                    if count > _SPARE_LINES + _LINES_A_SECOND * (time.monotonic() - began):
+                        raise ValueError("too many lines")
                     self._seen(message)
                 if len(line) == MAX_LINE_BYTES:
                     raise ValueError("too long a line")
@@ -62,8 +67,10 @@ class TelemetryPipe:
                 self._faulty(Failure(code="bad_telemetry", message=problem))
 
 
-def _parse(line: bytes) -> Sample | Finished:
+def _parse(line: bytes) -> Sample | Preview | Finished:
     message = _MESSAGE.validate_json(line)
+    if isinstance(message, Preview):  # its model has the bounds
+        return message
     if isinstance(message, Finished):
         is_sane = _is_shallow(message.result, _MAX_DEPTH)
     else:

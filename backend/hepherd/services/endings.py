@@ -58,6 +58,7 @@ def conclude(
     session: Session, placed: Placed, outcome: Finished, fit: MemoryFit | None = None
 ) -> None:
     attempts.close(session, placed.attempt, now(session))
+    placed.task.events_per_second = placed.job.events_per_second = None
     if placed.task.scouts and (fit is not None or outcome.status == "succeeded"):
         _size_from_scout(session, placed, fit)
     if outcome.status == "succeeded":  # its files are complete, even if a cancel was on its way
@@ -77,6 +78,7 @@ def _succeed(session: Session, placed: Placed, outcome: Finished) -> None:
     if task.kind is TaskKind.JOIN or (task.kind is TaskKind.RUN and "split" not in job.spec):
         job.output_attempt = placed.attempt.number
         job.report = outcome.result
+        tasks.drop_previews(session, job.id)
 
 
 def _fall_short(session: Session, placed: Placed, outcome: Finished) -> None:

@@ -2,18 +2,26 @@
 
 from sqlalchemy.orm import Session
 
-from hepherd.db import nodes, samples, tasks
+from hepherd.db import nodes, probes, samples, tasks
 from hepherd.db.connection import now
-from hepherd.domain.heartbeat import Admission, AttemptReport, Heartbeat, Orders, Registration
+from hepherd.domain.heartbeat import (
+    Admission,
+    AttemptReport,
+    Heartbeat,
+    Orders,
+    Probe,
+    Registration,
+)
 from hepherd.domain.refusals import ConflictError
 from hepherd.domain.states import JobState, TaskState
-from hepherd.domain.telemetry import Failure, Finished
+from hepherd.domain.telemetry import Failure, Finished, Sample
 from hepherd.nudges import CONTROL_QUEUE
 from hepherd.services import endings, lifecycle
 from hepherd.services.assignments import assignment_of
 from hepherd.services.deployment import Deployment
 from hepherd.services.endings import Placed
 
+_LEAST_SECONDS = 0.1  # to take a rate over
 _NEVER_BEGAN = Finished(
     status="interrupted", error=Failure(code="cancelled", message="it was stopped before it began.")
 )
@@ -70,15 +78,22 @@ def hear(deployment: Deployment, heartbeat: Heartbeat) -> Orders:
                 run.append(assignment_of(deployment, session, placed))
         if heartbeat.leaving:
             endings.take_offline(session, node, "was stopped")
+        answers = {key: answer.model_dump() for key, answer in heartbeat.probes.items()}
+        asked = [
+            Probe.model_validate(each) for each in probes.exchange(session, node.name, answers)
+        ]
     if room_changed or heartbeat.leaving:
         deployment.nudges.send(CONTROL_QUEUE)
-    return Orders(run=run, lease_seconds=deployment.lease_seconds)
+    return Orders(run=run, probes=asked, lease_seconds=deployment.lease_seconds)
 
 
 def _record(session: Session, placed: Placed, report: AttemptReport) -> None:
     job, task, attempt = placed.job, placed.task, placed.attempt
     attempt.cpus = report.cpus
     attempt.peak_memory_bytes = report.peak_memory_bytes
+    attempt.used_memory_bytes = report.used_memory_bytes
+    if report.preview is not None:
+        task.preview = report.preview.model_dump()
     if report.started_at is not None and task.state is TaskState.PLACED:
         lifecycle.move(task, TaskState.RUNNING)
         attempt.started_at = report.started_at
@@ -87,10 +102,20 @@ def _record(session: Session, placed: Placed, report: AttemptReport) -> None:
     if report.samples:
         samples.add(session, attempt, report.samples)
         if task.movable:  # only such a task processes events
-            first, latest = (report.samples[pick(report.samples)] for pick in (min, max))
-            if attempt.first_events is None:
-                attempt.first_events = first.events_done
-            task.events_done, task.events_total = latest.events_done, latest.events_total
-            job.events_done, job.events_total = tasks.events(session, job.id)
+            _note_progress(
+                session, placed, *(report.samples[f(report.samples)] for f in (min, max))
+            )
     if report.outcome is not None:
         endings.conclude(session, placed, report.outcome, report.fit)
+
+
+def _note_progress(session: Session, placed: Placed, first: Sample, latest: Sample) -> None:
+    job, task, attempt = placed.job, placed.task, placed.attempt
+    if attempt.first_events is None:
+        attempt.first_events, attempt.first_seconds = first.events_done, first.elapsed_seconds
+    events = latest.events_done - attempt.first_events
+    seconds = latest.elapsed_seconds - (attempt.first_seconds or 0)
+    task.events_per_second = events / seconds if events > 0 and seconds > _LEAST_SECONDS else None
+    task.events_done, task.events_total = latest.events_done, latest.events_total
+    job.events_done, job.events_total = tasks.events(session, job.id)
+    job.events_per_second = tasks.events_per_second(session, job.id)

@@ -1,32 +1,33 @@
 """Shows, cancels and retries jobs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from hepherd.db import attempts, jobs, samples, tasks
+from hepherd.db import attempts, jobs, tasks
 from hepherd.db.tables import AttemptRow, JobRow, TaskRow
 from hepherd.domain.callers import Caller
+from hepherd.domain.job_text import job_text
 from hepherd.domain.records import (
     Attempt,
     AttemptPage,
     Job,
     JobDetail,
-    JobPage,
-    SamplePage,
     Task,
     TaskPage,
 )
 from hepherd.domain.refusals import ConflictError, NotFoundError
 from hepherd.domain.states import JobState, TaskKind, TaskState
-from hepherd.domain.telemetry import Sample
+from hepherd.domain.validation import parse_spec
 from hepherd.nudges import CONTROL_QUEUE, node_queue
 from hepherd.services import lifecycle
 from hepherd.services.deployment import Deployment
 
 _WAITING_FIELDS = ("waiting_reason", "estimated_start_at")
-_STORED_FIELDS = [name for name in Job.model_fields if name not in (*_WAITING_FIELDS, "terminal")]
+_STORED_FIELDS = Job.model_fields.keys() - {*_WAITING_FIELDS, "terminal", "estimated_end_at"}
+_FARTHEST_END_SECONDS = 100 * 365 * 86400
 
 
 def get(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
@@ -34,25 +35,10 @@ def get(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
         return detail_of(session, require(session, caller, job_id))
 
 
-def search(
-    deployment: Deployment,
-    caller: Caller,
-    owner: str | None,
-    states: Sequence[JobState],
-    labels: Sequence[Mapping[str, str]],
-    cursor: int | None,
-    limit: int,
-) -> JobPage:
-    """Jobs in any of `states` that have all of `labels`."""
-    if owner is not None and not caller.sees(owner):
-        return JobPage(items=[], next_cursor=None)
+def get_job_file(deployment: Deployment, caller: Caller, job_id: str) -> str:
     with deployment.database.transaction() as session:
-        whose = owner if caller.sees_all_jobs else caller.name
-        rows = jobs.newest(session, whose, states, labels, cursor, limit + 1)
-        return JobPage(
-            items=_summaries(session, rows[:limit]),
-            next_cursor=str(rows[limit - 1].serial) if len(rows) > limit else None,
-        )
+        spec = parse_spec(require(session, caller, job_id).spec)
+    return job_text(spec)
 
 
 def list_tasks(deployment: Deployment, caller: Caller, job_id: str) -> TaskPage:
@@ -71,30 +57,6 @@ def list_attempts(
         return AttemptPage(
             items=[Attempt.model_validate(row, from_attributes=True) for row in rows[:limit]],
             next_cursor=str(rows[limit - 1].number) if len(rows) > limit else None,
-        )
-
-
-def list_samples(
-    deployment: Deployment,
-    caller: Caller,
-    job_id: str,
-    number: int | None,
-    cursor: int | None,
-    limit: int,
-) -> SamplePage:
-    """Of that attempt; by default, of the latest that ran events."""
-    with deployment.database.transaction() as session:
-        job = require(session, caller, job_id)
-        if number is None:
-            runs = [task for task in tasks.of_job(session, job.id) if task.kind is TaskKind.RUN]
-            attempt = attempts.find(session, job.id, max(task.attempt or 0 for task in runs))
-        else:
-            attempt = require_attempt(session, job, number)
-        after = -1 if cursor is None else cursor
-        rows = samples.oldest(session, attempt, after, limit + 1) if attempt else []
-        return SamplePage(
-            items=[Sample.model_validate(row.content) for row in rows[:limit]],
-            next_cursor=str(rows[limit - 1].serial) if len(rows) > limit else None,
         )
 
 
@@ -153,17 +115,25 @@ def shown_task(session: Session, job: JobRow) -> TaskRow:
 
 
 def detail_of(session: Session, job: JobRow) -> JobDetail:
-    [summary] = _summaries(session, [job])
+    [summary] = summaries(session, [job])
     return JobDetail(**dict(summary), spec=job.spec, report=job.report, refused=job.refused)
 
 
-def _summaries(session: Session, rows: Sequence[JobRow]) -> list[Job]:
+def summaries(session: Session, rows: Sequence[JobRow]) -> list[Job]:
     waiting = tasks.first_unstarted(session, [j.id for j in rows if j.state is JobState.QUEUED])
     return [
         Job(
             **{name: getattr(job, name) for name in _STORED_FIELDS},
             **{name: getattr(waiting.get(job.id), name, None) for name in _WAITING_FIELDS},
             terminal=job.state.terminal,
+            estimated_end_at=_estimated_end(job),
         )
         for job in rows
     ]
+
+
+def _estimated_end(job: JobRow) -> datetime | None:
+    if job.state is not JobState.RUNNING or not job.events_per_second or not job.events_total:
+        return None
+    seconds = max(job.events_total - job.events_done, 0) / job.events_per_second
+    return datetime.now(UTC) + timedelta(seconds=min(seconds, _FARTHEST_END_SECONDS))

@@ -1,6 +1,7 @@
 """A job's logs. The job's own code wrote their folder, so no link in it is ever followed."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from hepherd.beneath import open_beneath
 from hepherd.db import attempts, tasks
 from hepherd.domain.callers import Caller
-from hepherd.domain.logs import AttemptLogs, LogFile, LogPage
+from hepherd.domain.logs import AttemptLogs, LogFile, LogMatch, LogMatches, LogPage
 from hepherd.domain.refusals import NotFoundError
 from hepherd.domain.states import TaskKind
 from hepherd.services import jobs, retention
@@ -21,6 +22,8 @@ _LAUNCH = "launch.log"
 _MAX_FILES = 2000
 _TIME_BYTES = len("2024-01-01T00:00:00.000Z")  # which starts each line of supervisor.log
 _COMPARED_BYTES = 2**16
+_MAX_MATCHES, _MAX_SEARCHED_BYTES = 500, 2**26
+_SHOWN_CHARACTERS = 1000
 
 
 def list_logs(
@@ -59,18 +62,56 @@ def read_log(
     offset_bytes: int,
     limit_bytes: int,
 ) -> bytes:
+    folder = _attempt_folder(deployment, caller, job_id, attempt)
+    if _is_log(name) and (piece := _read(folder, name, offset_bytes, limit_bytes)) is not None:
+        return piece
+    message = f"attempt {attempt} of job {job_id} has no log {name[:200]!r}."
+    raise NotFoundError("unknown_log", message)
+
+
+def search_logs(
+    deployment: Deployment, caller: Caller, job_id: str, attempt: int, name: str | None, text: str
+) -> LogMatches:
+    """In the log of that `name`, or in all of the attempt's. Case does not matter."""
+    folder = _attempt_folder(deployment, caller, job_id, attempt)
+    pattern = re.compile(re.escape(text), re.IGNORECASE)
+    items: list[LogMatch] = []
+    room_bytes = _MAX_SEARCHED_BYTES
+    for file in _files(folder, None):
+        if name in (None, file.name):
+            content = _read(folder, file.name, 0, min(file.bytes, room_bytes)) or b""
+            matches = _matches(file.name, content.decode(errors="replace"), pattern)
+            items += islice(matches, _MAX_MATCHES + 1 - len(items))
+            room_bytes -= file.bytes
+            if room_bytes < 0 or len(items) > _MAX_MATCHES:
+                return LogMatches(items=items[:_MAX_MATCHES], complete=False)
+    return LogMatches(items=items, complete=True)
+
+
+def _matches(name: str, content: str, pattern: re.Pattern[str]) -> Iterator[LogMatch]:
+    line, end = 1, 0
+    while match := pattern.search(content, end):
+        line += content.count("\n", end, match.start())
+        start = max(content.rfind("\n", 0, match.start()) + 1, match.start() - 300)
+        if (end := content.find("\n", match.end())) < 0:
+            end = len(content)
+        yield LogMatch(
+            name=name, line=line, text=content[start : min(end, start + _SHOWN_CHARACTERS)]
+        )
+
+
+def _attempt_folder(deployment: Deployment, caller: Caller, job_id: str, attempt: int) -> Path:
     with deployment.database.transaction() as session:
         job = jobs.require(session, caller, job_id)
         retention.require_files(job)
-        folder = deployment.attempt_folder(
-            job.id, jobs.require_attempt(session, job, attempt).number
-        )
-    if _is_log(name):
-        for parts in _places(folder, name):
-            with suppress(OSError), _opened(folder, parts) as log:
-                return os.pread(log, limit_bytes, offset_bytes)
-    message = f"attempt {attempt} of job {job_id} has no log {name[:200]!r}."
-    raise NotFoundError("unknown_log", message)
+        return deployment.attempt_folder(job.id, jobs.require_attempt(session, job, attempt).number)
+
+
+def _read(folder: Path, name: str, offset_bytes: int, limit_bytes: int) -> bytes | None:
+    for parts in _places(folder, name):
+        with suppress(OSError), _opened(folder, parts) as log:
+            return os.pread(log, limit_bytes, offset_bytes)
+    return None
 
 
 def _is_log(name: str) -> bool:

@@ -4,10 +4,11 @@ import re
 
 from sqlalchemy.orm import Session
 
-from hepherd.db import nodes
+from hepherd.db import attempts, nodes
 from hepherd.db.tables import NodeRow
+from hepherd.domain.callers import Caller
 from hepherd.domain.heartbeat import NODE_NAME_PATTERN
-from hepherd.domain.records import Node
+from hepherd.domain.records import Booking, Node
 from hepherd.domain.refusals import ConflictError, NotFoundError
 from hepherd.domain.telemetry import Failure
 from hepherd.nudges import CONTROL_QUEUE, node_queue
@@ -18,6 +19,20 @@ from hepherd.services.deployment import Deployment
 def list_nodes(deployment: Deployment) -> list[Node]:
     with deployment.database.transaction() as session:
         return [_shown(node) for node in nodes.by_name(session)]
+
+
+def list_bookings(deployment: Deployment, caller: Caller) -> list[Booking]:
+    stored = Booking.model_fields.keys() - {"owner", "job_id", "job_name"}
+    with deployment.database.transaction() as session:
+        return [
+            Booking(
+                **{key: getattr(attempt, key) for key in stored},
+                owner=owner,
+                job_id=attempt.job_id if caller.sees(owner) else None,
+                job_name=name if caller.sees(owner) else None,
+            )
+            for attempt, owner, name in attempts.reserved(session)
+        ]
 
 
 def cordon(deployment: Deployment, name: str, *, cordoned: bool) -> Node:

@@ -46,17 +46,21 @@ def submit(
             if earlier := _earlier(session, caller, submission, key):
                 return earlier
     # Outside any transaction, as globs can take long.
-    uploads.mark_used(deployment, caller, spec)
-    own_roots = [deployment.uploads_folder(caller.name)]
-    private = [deployment.storage, *deployment.hidden]
-    permitted_inputs(spec, deployment.data_roots, own_roots, private)
-    permitted_output(spec, deployment.output_roots, deployment.storage)
+    check_paths(deployment, caller, spec)
     with deployment.database.transaction() as session:
         if key and (earlier := _earlier(session, caller, submission, key)):
             return earlier
         detail = detail_of(session, _add_job(session, caller, spec, submission, key))
     deployment.nudges.send(CONTROL_QUEUE)
     return detail
+
+
+def check_paths(deployment: Deployment, caller: Caller, spec: Spec) -> None:
+    uploads.mark_used(deployment, caller, spec)
+    own_roots = [deployment.uploads_folder(caller.name)]
+    private = [deployment.storage, *deployment.hidden]
+    permitted_inputs(spec, deployment.data_roots, own_roots, private)
+    permitted_output(spec, deployment.output_roots, deployment.storage)
 
 
 def _earlier(
