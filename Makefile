@@ -37,11 +37,11 @@ export JOB
 unexport PYTHONPATH PYTHONHOME ROOTSYS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS NODE_ENV
 
 # Folders count as sources, so that deleting a file rebuilds too.
-DASHBOARD_SOURCES := $(shell find frontend/src frontend/index.html frontend/*.ts)
+DASHBOARD_SOURCES := $(shell find frontend/src frontend/index.html frontend/*.ts examples/*.yaml)
 CXX_SOURCES = $(shell find worker-runtime tests examples -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 API_CLIENT := frontend/src/api/schema.d.ts
 
-.PHONY: help build geant4 run test lint format bench soak api-client clean distclean toolchain \
+.PHONY: help build geant4 run test lint format bench soak screenshots api-client clean distclean toolchain \
 	build-runtime build-dashboard test-runtime test-sanitized test-python test-frontend \
 	test-extras lint-python lint-runtime lint-frontend
 
@@ -68,12 +68,18 @@ format: $(STAMPS)/python-dev $(NODE_MODULES) ## Format all the sources
 	@$(BIN)/clang-format -i --style=file:worker-runtime/.clang-format $(CXX_SOURCES)
 	$(NPM) run --silent format
 
-bench: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Measure speed, memory and overheads; takes BENCH_ARGS
+bench: build $(STAMPS)/python-dev ## Measure speed, memory and overheads; takes BENCH_ARGS
+	@scripts/install-chromium.sh $(PYTHON)
 	PYTHONPATH=tests $(PYTHON) -m benchmarks $(BENCH_ARGS)
 
 soak: build/bin/hepherd build-runtime $(STAMPS)/python-dev ## Run the chaos test at length; takes KILLS and SEED
 	HEPHERD_CHAOS_KILLS=$(KILLS) HEPHERD_CHAOS_SEED=$(SEED) \
 		$(PYTHON) -m pytest --capture=no tests/runtime/test_chaos.py
+
+screenshots: build $(STAMPS)/python-dev ## Picture every page into build/screenshots, and one for the README
+	@scripts/install-chromium.sh $(PYTHON)
+	PYTHONPATH=tests $(PYTHON) -m e2e.screenshots build/screenshots
+	cp build/screenshots/running-1440-light.png docs/dashboard.png
 
 api-client: build/api/schema.d.ts ## Regenerate the dashboard's API types from OpenAPI
 	cp $< $(API_CLIENT)

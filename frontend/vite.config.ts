@@ -11,7 +11,13 @@ export default defineConfig({
     emptyOutDir: true,
     // A strict Content-Security-Policy refuses data: URLs.
     assetsInlineLimit: 0,
+    // A test bounds the first load, as it is sent.
+    chunkSizeWarningLimit: 800,
   },
   // Cookies ignore the port, so the service's login also holds here when the host is the same.
-  server: { host: "127.0.0.1", proxy: service ? { "/api": { target: service } } : {} },
+  server: {
+    host: "127.0.0.1",
+    proxy: service ? { "/api": { target: service } } : {},
+    fs: { allow: [".", "../examples"] },
+  },
 });

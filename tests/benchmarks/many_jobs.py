@@ -23,20 +23,22 @@ _JOB = {"command": ["true"]}
 
 _FILL = """
 INSERT INTO jobs (id, name, owner, spec, labels, priority, cores, memory_bytes, request_digest,
-    state, attempt, submitted_at, finished_at)
-SELECT lpad(to_hex(n), 12, '0'), 'stored', 'admin', '{{"command": ["true"]}}',
+    state, attempt, submitted_at, started_at, finished_at)
+SELECT lpad(to_hex(n), 12, '0'), 'stored ' || left(md5(n::text), 8), 'admin',
+    '{{"command": ["true"]}}',
     jsonb_build_object('set', (n / 100)::text), 0, 1, 1e9, '', state, (state <> 'queued')::int,
-    now(), CASE WHEN state <> 'queued' THEN now() END
+    now(), CASE WHEN state <> 'queued' THEN now() - n % 9973 * interval '1s' END,
+    CASE WHEN state <> 'queued' THEN now() END
 FROM generate_series(0, {count} - 1) AS n, LATERAL (SELECT CASE WHEN n >= {count} * 0.8
     THEN 'queued' WHEN n % 8 = 0 THEN 'failed' ELSE 'succeeded' END AS state) AS chosen;
 INSERT INTO tasks (job_id, number, kind, state, cores, memory_bytes, movable, queued_at)
 SELECT id, 0, 'run', replace(state, 'queued', 'waiting'), 1, 1e9, false, now()
-FROM jobs WHERE name = 'stored' ORDER BY serial;
+FROM jobs WHERE name LIKE 'stored %' ORDER BY serial;
 INSERT INTO attempts (job_id, number, task, node, cores, memory_bytes, charged, placed_at,
     started_at, ended_at)
 SELECT id, 1, 0, 'local', 1, 1e9, true, now() - interval '3h', now() - interval '3h',
     now() - interval '2h'
-FROM jobs WHERE name = 'stored' AND attempt = 1;
+FROM jobs WHERE name LIKE 'stored %' AND attempt = 1;
 ANALYZE;
 """
 
@@ -87,10 +89,14 @@ def _seconds(call: Callable[[Service], object], service: Service) -> float:
 def _stocked(stack: ExitStack, count: int) -> Service:
     service = Service(HEPHERD, Path(stack.enter_context(TemporaryDirectory()), "state"))
     stack.callback(service.stop)
+    stock(service, count)
+    return service
+
+
+def stock(service: Service, count: int) -> None:
     blocker = service.submit({"command": ["sleep", "1d"], "resources": {"cores": 2}})
     eventually(lambda: service.job(blocker)["state"] == "running", "the node to be full")
     with psycopg.connect(service.part("control").environ()["HEPHERD_DATABASE_URL"]) as database:
         database.execute(_FILL.format(count=count))
     last = f"{count - 1:012x}"
     eventually(lambda: service.job(last)["estimated_start_at"], "every job to have an estimate")
-    return service

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks.case import Row, Setting
+from benchmarks.dashboard import interactions
 from benchmarks.dispatch import against_slurm
 from benchmarks.geant4 import showers
 from benchmarks.many_jobs import many_jobs
@@ -18,5 +19,6 @@ STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
     "geant4": showers,
     "scheduler": big_cluster,
     "many-jobs": many_jobs,
+    "dashboard": interactions,
     "slurm": against_slurm,
 }

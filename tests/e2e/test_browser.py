@@ -1,13 +1,18 @@
-"""The dashboard, in a real Chromium, against the real service."""
+"""A job's page, in a real Chromium, against the real service."""
 
+import csv
+import math
 import re
-from collections.abc import Iterator
+import signal
+import zlib
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import uproot
-from e2e.chromium import PATIENCE_MS, chromium
+from e2e.chromium import PATIENCE_MS
 from e2e.harness import Service, counting_job, eventually
+from e2e.pages import download, editor_text, expect_state, go, submit
 from playwright.sync_api import Browser, Locator, Page, expect
 from runtime.gate import Gate
 
@@ -42,53 +47,14 @@ IS_DRAWN = """([chart, entry]) => {
     return count > 100;
 }"""
 
-# How far along a histogram's axis, from 0 to 1, its topmost blue pixel is.
-HIGHEST_POINT = """(chart) => {
-    const canvas = chart.querySelector("canvas");
-    if (!canvas?.width) return false;
-    const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    const at = data.findIndex((red, i) => i % 4 == 0 && data[i + 2] - red > 100);
-    const axis = chart.querySelector(".u-over");
-    return at >= 0 && ((at / 4) % canvas.width - axis.offsetLeft) / axis.offsetWidth;
+
+BLUE_PIXELS = """async (bytes) => {
+    const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    context.drawImage(image, 0, 0);
+    const {data} = context.getImageData(0, 0, image.width, image.height);
+    return data.filter((red, at) => at % 4 == 0 && data[at + 2] - red > 30).length;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def signed_out_page(browser: Browser, service: Service) -> Iterator[Page]:
-    """Fails its test if a script throws or anything is asked of another host."""
-    faults: list[str] = []
-    requests: list[str] = []
-    with browser.new_context(base_url=service.url) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("request", lambda request: requests.append(request.url))
-        yield page
-    assert faults == []
-    assert [url for url in requests if not url.startswith(service.url)] == []
-
-
-@pytest.fixture
-def page(signed_out_page: Page, service: Service) -> Page:
-    signed_out_page.goto(service.login_url)
-    return signed_out_page
-
-
-def submit(page: Page, text: str | None = None) -> None:
-    page.get_by_role("navigation").get_by_role("link", name="Submit").click()
-    if text is not None:
-        page.get_by_role("textbox", name="Job file").fill(text)
-    page.get_by_role("button", name="Submit").click()
-
-
-def expect_state(page: Page, state: str) -> None:
-    expect(page.get_by_role("status", name="State")).to_have_text(state)
 
 
 def expect_drawn(panel: Locator, series: str) -> None:
@@ -101,7 +67,7 @@ def expect_drawn(panel: Locator, series: str) -> None:
     panel.page.wait_for_function(IS_DRAWN, arg=handles, polling=100)
 
 
-def test_a_running_job_draws_each_worker_live_and_can_be_cancelled(page: Page) -> None:
+def test_a_running_job_is_drawn_live_and_can_be_cancelled(page: Page, service: Service) -> None:
     submit(page, ENDLESS_JOB)
     try:
         expect_state(page, "running")
@@ -115,6 +81,13 @@ def test_a_running_job_draws_each_worker_live_and_can_be_cancelled(page: Page) -
         page.mouse.move(0, 0)
         latest_time = throughput.get_by_text(re.compile(r"^At \d"))
         expect(latest_time).not_to_have_text(latest_time.inner_text())
+        highest = page.get_by_role("region", name="x", exact=True).get_by_text("Highest from")
+        expect(highest).not_to_have_text(highest.inner_text())
+        expect(page.get_by_role("region", name="Progress")).to_contain_text("Time left")
+        expect(memory).to_contain_text(re.compile(r"Fork at \d.*Sharing saved\d"))
+
+        next(p for p in service.descendants() if p.name() == "hepherd-worker").kill()
+        expect(memory).to_contain_text("Worker restarted at")
     finally:
         page.get_by_role("button", name="Cancel job").click()
         page.get_by_role("button", name="Stop it").click()
@@ -144,9 +117,14 @@ def test_the_example_of_make_run_shows_the_z_peak(
             expect(page.get_by_role("row", name="Cross-section")).to_contain_text("from 400 events")
             panel = page.get_by_role("region", name="Dimuon mass")
             expect(panel).to_contain_text(re.compile(r"Highest from 9[01] to 9[12]: "))
-            chart = panel.get_by_role("img").element_handle()
-            peak = page.wait_for_function(HIGHEST_POINT, arg=chart, polling=100).json_value()
-            assert 89.5 < 60 + 60 * peak < 92.5
+            chart = panel.get_by_role("img")
+            expect(chart).to_contain_text("mass (GeV)")
+            tick = chart.get_by_text("90", exact=True).last.bounding_box()
+            outline = chart.locator("path[fill-opacity]").get_attribute("d")
+            _, peak_x = min(
+                (float(y), float(x)) for y, x in re.findall(r"V([\d.]+)H([\d.]+)", outline)
+            )
+            assert 0 < chart.bounding_box()["x"] + peak_x - (tick["x"] + tick["width"] / 2) < 25
         eventually(lambda: "succeeded" in service.log.read_text(), "up to say so")
     finally:
         service.stop()
@@ -158,33 +136,116 @@ def test_a_picked_file_gives_its_cut_flow_and_its_output(page: Page, tmp_path: P
     job_file.write_text(QUARTER_JOB)
     page.goto("/submit")
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Open a file").click()
+        page.get_by_role("button", name="A job file").click()
     chooser.value.set_files(job_file)
-    expect(page.get_by_role("textbox", name="Job file")).to_have_value(QUARTER_JOB)
+    eventually(lambda: editor_text(page) == QUARTER_JOB.strip(), "the file to be shown")
     page.get_by_role("button", name="Submit").click()
 
     cut = page.get_by_role("row", name="every fourth")
     expect(cut.get_by_role("cell")).to_have_text(["every fourth", "250", "25%", "25%"])
-    with page.expect_download() as download:
-        page.get_by_role("link", name="kept.root").click()
-    download.value.save_as(tmp_path / "kept.root")
-    with uproot.open(tmp_path / "kept.root") as file:
+    kept = download(page.get_by_role("link", name="kept.root"), tmp_path)
+    expect(page.get_by_role("row", name="kept.root")).to_contain_text(
+        f"{zlib.adler32(kept.read_bytes()):08x}"
+    )
+    with uproot.open(kept) as file:
         assert file["Events"]["number"].array(library="np").tolist() == list(range(0, 1000, 4))
 
 
-def test_a_bad_job_file_is_refused_with_the_place_and_the_nearest_name(page: Page) -> None:
-    text = "input: {events: 10}\nstreams: {out: {fliter: 'true'}}"
-    submit(page, text)
-    expect(page.get_by_role("alert")).to_contain_text("Mistake at streams.out")
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean 'filter'?")
-    expect(page.get_by_role("textbox", name="Job file")).to_have_value(text)
+def test_a_failed_job_leads_with_its_cause_and_is_retried_once_that_is_mended(
+    page: Page, service: Service, data_root: Path, tmp_path: Path
+) -> None:
+    gate = data_root / f"{tmp_path.name}.flag"
+    check = f'if (entry_ == 500 && !std::ifstream("{gate}")) throw std::runtime_error("no flag");'
+    spec = counting_job(1000)
+    spec["steps"].insert(0, {"filter": f"{check} return true;", "name": "needs a flag"})
+    page.goto(f"/jobs/{service.submit(spec)}")
+    cause = page.get_by_role("alert", name="Why it failed")
+    expect(cause).to_contain_text(re.compile(r"500.*no flag.*What to do.*Mend the step", re.DOTALL))
+    cause.get_by_role("link", name="Read the logs").click()
+    expect(page.get_by_role("group", name="Log", exact=True)).to_contain_text("no flag")
+
+    gate.touch()
+    page.get_by_role("button", name="Retry").click()
+    expect_state(page, "succeeded")
+    expect(cause).to_have_count(0)
+    page.get_by_role("tab", name="Overview").click()
+    expect(page.get_by_role("row", name="needs a flag")).to_contain_text("1,000")
 
 
-def test_a_failed_job_leads_with_its_cause(page: Page) -> None:
-    submit(page, QUARTER_JOB.replace("entry_ % 4", "no_such_column"))
+def test_a_refused_job_is_edited_at_its_mistake(page: Page, service: Service) -> None:
+    spec = counting_job(10) | {"steps": [{"filter": "nope"}], "streams": {"a": {}}}
+    page.goto(f"/jobs/{service.submit(spec)}")
     cause = page.get_by_role("alert", name="Why it failed")
     expect(cause).to_contain_text("steps[0].filter")
-    expect(cause).to_contain_text("no_such_column")
+    cause.get_by_role("link", name="Edit the job file").click()
+    field = page.get_by_label("Keep events where")
+    expect(field).to_have_accessible_description(re.compile("nope"))
+    field.fill("entry_ < 5")
+    page.get_by_role("button", name="Submit").click()
+    expect_state(page, "succeeded")
+
+
+def test_a_histogram_is_saved_as_drawn(page: Page, service: Service, tmp_path: Path) -> None:
+    title = "</text><script>=1+1</script>"
+    steps = [
+        {"filter": "true", "name": "=cmd()"},
+        {
+            "histogram": {
+                "name": "h",
+                "title": title,
+                "value": "entry_ < 1000 ? 0 : entry_ < 1010 ? 1 : 9",
+                "weight": "entry_ < 1010 ? 1 : -2",
+                "bins": [2, 0, 2],
+            }
+        },
+    ]
+    page.goto(f"/jobs/{service.submit(counting_job(1011) | {'steps': steps})}")
+    expect_state(page, "succeeded")
+    panel = page.get_by_role("region", name=title)
+    expect(panel).to_contain_text("Off the axis: -2 above.")
+
+    def heights(svg: Path) -> list[float]:
+        [outline] = ElementTree.parse(svg).findall(".//{*}path[@fill-opacity]")
+        *tops, base = map(float, re.findall(r"V([\d.]+)", outline.attrib["d"]))
+        return [base - top for top in tops]
+
+    linear = download(panel.get_by_role("button", name="SVG"), tmp_path)
+    assert title in [text.text for text in ElementTree.parse(linear).findall(".//{*}text")]
+    high, low = heights(linear)
+    assert high / low == pytest.approx(100)
+    panel.get_by_label("Log scale").check()
+    high, low = heights(download(panel.get_by_role("button", name="SVG"), tmp_path))
+    assert high / low == pytest.approx(math.log(1000 / 5) / math.log(10 / 5))
+
+    png = download(panel.get_by_role("button", name="PNG"), tmp_path).read_bytes()
+    assert page.evaluate(BLUE_PIXELS, list(png)) > 10_000
+    bins = download(panel.get_by_role("button", name="CSV"), tmp_path).read_text("utf-8-sig")
+    assert bins.splitlines()[1:] == ["h,0,1,1000,1000", "h,1,2,10,10"]
+    cuts = download(page.get_by_role("region", name="Cut flow").get_by_role("button"), tmp_path)
+    assert list(csv.reader(cuts.read_text("utf-8-sig").splitlines()))[-1] == ["'=cmd()", "1011"]
+
+
+def test_logs_grow_live_and_are_searched(
+    page: Page, service: Service, data_root: Path, tmp_path: Path
+) -> None:
+    flag = data_root / f"{tmp_path.name}.flag"
+    wait = f"until [ -e {flag} ]; do sleep 0.1; done"
+    script = f"echo '<b>first</b>'; {wait}; echo Needle; echo a needle >&2; sleep 1d"
+    job_id = service.submit({"command": ["sh", "-c", script]})
+    try:
+        page.goto(f"/jobs/{job_id}?tab=logs")
+        log = page.get_by_role("group", name="Log", exact=True)
+        expect(log).to_have_text("<b>first</b>")
+        flag.touch()
+        expect(log).to_contain_text("Needle")
+        page.get_by_label("Search the logs").fill("NEEDLE")
+        found = page.get_by_role("group", name="Matching lines")
+        expect(found).to_have_text("stderr.log:1: a needlestdout.log:2: Needle")
+        page.get_by_label("Log file").select_option("stdout.log")
+        page.reload()
+        expect(found).to_have_text("stdout.log:2: Needle")
+    finally:
+        service.cancel(job_id)
 
 
 def test_a_cancelled_job_is_retried_and_shows_what_it_resumed_and_skipped(
@@ -206,11 +267,13 @@ def test_a_cancelled_job_is_retried_and_shows_what_it_resumed_and_skipped(
     expect(page.get_by_role("button", name="Retry")).to_have_count(0)
     books = page.get_by_role("region", name="Bookkeeping")
     expect(books.get_by_role("row", name="Resumed")).to_contain_text("from an earlier attempt")
-    expect(books.get_by_role("row", name="Event 7")).to_contain_text("<b>no</b>")
-    expect(page.get_by_role("alert", name="Warnings")).to_contain_text("skipped 1 bad event")
+    skipped = page.get_by_role("table", name="Skipped events").get_by_role("cell")
+    expect(skipped).to_contain_text(["7", "steps[1]", "<b>no</b>"])
+    expect(page.get_by_role("alert", name="Warnings")).to_contain_text("Skipped 1 bad event")
     expect(page.get_by_role("link", name="histograms.root")).to_be_visible()
-    attempts = page.get_by_role("region", name="Attempts").get_by_role("row")
-    expect(attempts).to_have_text([re.compile(text) for text in ("Outcome", "^1", "^2.*Succeeded")])
+    page.get_by_role("tab", name="Tasks and attempts").click()
+    attempts = page.get_by_role("table", name="Attempts").get_by_role("row")
+    expect(attempts).to_have_text([re.compile(text) for text in ("Outcome", "^2.*Succeeded", "^1")])
 
 
 def test_html_in_a_job_name_stays_text(page: Page) -> None:
@@ -218,25 +281,9 @@ def test_html_in_a_job_name_stays_text(page: Page) -> None:
     submit(page, f"name: '{name}'{QUARTER_JOB}")
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
     expect_state(page, "succeeded")
-    page.get_by_role("navigation").get_by_role("link", name="Jobs").click()
+    go(page, "Jobs")
     expect(page.get_by_role("table").get_by_role("link", name=name)).to_have_text(name)
     expect(page.get_by_role("img", name="injected")).to_have_count(0)
-
-
-def test_new_jobs_appear_live_and_push_older_ones_to_the_next_page(
-    page: Page, service: Service
-) -> None:
-    page.goto("/")
-    for number in range(26):
-        spec = counting_job(1) | {"name": f"paged {number}"}
-        job = service.api.post("/api/v1/jobs", json={"spec": spec}).raise_for_status().json()
-        service.api.post(f"/api/v1/jobs/{job['id']}/cancel")
-    names = page.get_by_role("table").get_by_role("link")
-    expect(names).to_have_text([f"paged {number}" for number in range(25, 0, -1)])
-    page.get_by_role("link", name="Older jobs").click()
-    expect(names.first).to_have_text("paged 0")
-    page.reload()
-    expect(names.first).to_have_text("paged 0")
 
 
 def test_a_visitor_with_no_login_is_told_how_to_get_in(signed_out_page: Page) -> None:
@@ -250,10 +297,22 @@ def test_an_unknown_job_is_said_not_to_exist(page: Page) -> None:
     expect(page.get_by_role("heading", level=1)).to_have_text("No such job")
 
 
-def test_a_lost_connection_is_shown_and_mends_without_a_reload(page: Page) -> None:
-    page.goto("/")
-    notice = page.get_by_role("alert", name="The service does not answer")
-    page.context.set_offline(True)
-    expect(notice).to_be_visible()
-    page.context.set_offline(False)
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dropped_stream_is_shown_and_mends_without_a_reload(
+    page: Page, service: Service, fault: signal.Signals
+) -> None:
+    job_id = service.submit(counting_job(1, cores=99))
+    with page.expect_response(f"**/live?job={job_id}"):
+        page.goto(f"/jobs/{job_id}")
+    expect(page.get_by_role("alert", name="Why it waits")).to_contain_text("99")
+    notice = page.get_by_role("alert", name="Live updates have stopped")
+    server = service.part("server")
+    server.send_signal(fault)
+    try:
+        expect(notice).to_be_visible()
+    finally:
+        if fault is signal.SIGSTOP:
+            server.resume()
     expect(notice).to_be_hidden()
+    service.cancel(job_id)
+    expect_state(page, "cancelled")

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 from backend.provider import CLIENT_ID, CLIENT_SECRET, issuer_at, providing
-from e2e.chromium import PATIENCE_MS, chromium
+from e2e.chromium import PATIENCE_MS
 from e2e.harness import Service, counting_job
+from e2e.pages import retype, watched_page
 from playwright.sync_api import Browser, Page, expect
 
 PASSWORD = "muons in the café"
@@ -36,25 +37,14 @@ def service(hepherd: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator
             service.stop()
 
 
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def page(browser: Browser, service: Service) -> Iterator[Page]:
-    faults: list[str] = []
-    with browser.new_context(base_url=service.url) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.message))
+    with watched_page(browser, service, stays_home=False) as page:
         yield page
-    assert faults == []
 
 
 def log_in(page: Page, name: str, password: str) -> None:
-    page.get_by_role("textbox", name="Name").fill(name)
+    page.get_by_role("textbox", name="Name", exact=True).fill(name)
     page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in", exact=True).click()
 
@@ -68,12 +58,11 @@ def test_a_password_lets_in_and_a_half_written_job_outlasts_the_session(
     expect(page.get_by_role("alert")).to_contain_text("the password is wrong")
     log_in(page, "ada", PASSWORD)
     editor = page.get_by_role("textbox", name="Job file")
-    editor.fill("name: half written")
+    retype(page, "name: half written")
 
     service.api.put("/api/v1/users/ada/password", json={"password": PASSWORD}).raise_for_status()
-    page.get_by_role("button", name="Submit").click()
     log_in(page, "ada", PASSWORD)
-    expect(editor).to_have_value("name: half written")
+    expect(editor).to_have_text("name: half written")
     expect(page.get_by_role("alert")).to_have_count(0)
 
     page.get_by_role("button", name="Log out").click()

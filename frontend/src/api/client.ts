@@ -1,7 +1,9 @@
 import createClient from "openapi-fetch";
 
 import { Problem, readProblem } from "./problem";
-import type { paths } from "./schema";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
 
 /** Authenticated by the HttpOnly cookie that a login sets. */
 export const client = createClient<paths>();
@@ -19,6 +21,20 @@ export async function bodyOf<Data>(request: Promise<Answer<Data>>): Promise<Data
   });
   if (data === undefined) throw readProblem(response.status, error);
   return data;
+}
+
+/** Like `bodyOf`, for an answer that has none. */
+export async function done(request: Promise<Answer<unknown>>): Promise<void> {
+  await bodyOf(request.then((answer) => (answer.response.ok ? { ...answer, data: null } : answer)));
+}
+
+/** The options of a request whose body is sent as it is. */
+export function bytes(body: string | Blob) {
+  return {
+    body: body as string,
+    bodySerializer: () => body,
+    headers: { "Content-Type": "application/octet-stream" },
+  };
 }
 
 interface Page<Item> {

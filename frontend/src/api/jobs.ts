@@ -1,89 +1,131 @@
-/** Everything that the dashboard asks of the service about jobs. */
+/**
+ * Everything that the dashboard asks of the service about jobs. Nothing here polls: `live.ts`
+ * refreshes the queries whose keys start with "jobs", or with "job" and a watched id.
+ */
 
 import { queryOptions } from "@tanstack/react-query";
 
-import { allItems, bodyOf, client } from "./client";
-import type { components } from "./schema";
+import { allItems, bodyOf, bytes, client, type Schemas } from "./client";
+import type { operations } from "./schema";
 
-export type Attempt = components["schemas"]["Attempt"];
-export type Job = components["schemas"]["Job"];
-export type JobDetail = components["schemas"]["JobDetail"];
-export type Sample = components["schemas"]["Sample"];
+export type Attempt = Schemas["Attempt"];
+export type Job = Schemas["Job"];
+export type JobDetail = Schemas["JobDetail"];
+export type JobPage = Schemas["JobPage"];
+export type Preview = Schemas["Preview"];
+export type Task = Schemas["Task"];
+export type Timeline = Schemas["Timeline"];
+export type JobSearch = NonNullable<operations["listJobs"]["parameters"]["query"]>;
 
-const JOBS_PER_PAGE = 25;
-const POLL_MS = 1000;
+/** The label of the short jobs that try out a job file. */
+export const TRIAL_LABEL = "trial";
 
-export function jobsQuery(cursor: string | undefined) {
+export function jobsQuery(query: JobSearch) {
   return queryOptions({
-    queryKey: ["jobs", cursor],
-    queryFn: () =>
-      bodyOf(client.GET("/api/v1/jobs", { params: { query: { cursor, limit: JOBS_PER_PAGE } } })),
-    refetchInterval: ({ state }) => !state.error?.permanent && POLL_MS,
+    queryKey: ["jobs", query],
+    queryFn: ({ signal }) => bodyOf(client.GET("/api/v1/jobs", { params: { query }, signal })),
   });
+}
+
+function of(id: string) {
+  return { params: { path: { id } } };
 }
 
 export function jobQuery(id: string) {
   return queryOptions({
     queryKey: ["job", id],
-    queryFn: () => bodyOf(client.GET("/api/v1/jobs/{id}", { params: { path: { id } } })),
-    refetchInterval: ({ state }) =>
-      (state.error ? !state.error.permanent : !state.data?.terminal) && POLL_MS,
+    queryFn: () => bodyOf(client.GET("/api/v1/jobs/{id}", of(id))),
   });
 }
 
-/** `terminal` is in the key so that the last samples are read after the job has ended. */
-export function samplesQuery({ id, attempt, terminal }: Job) {
+export function jobFileQuery(id: string) {
   return queryOptions({
-    queryKey: ["job", id, "samples", { attempt, terminal }],
-    queryFn: () =>
-      allItems((cursor) =>
-        client.GET("/api/v1/jobs/{id}/samples", { params: { path: { id }, query: { cursor } } }),
-      ),
-    refetchInterval: ({ state }) => (!terminal || state.status !== "success") && POLL_MS,
+    queryKey: ["job file", id],
+    queryFn: async () => (await bodyOf(client.GET("/api/v1/jobs/{id}/job-file", of(id)))).text,
+    staleTime: Infinity,
   });
 }
 
-export function attemptsQuery({ id, attempt, terminal }: Job) {
+/** By default, of the latest attempt that ran events. */
+export function timelineQuery(id: string, attempt?: number) {
+  const params = { path: { id }, query: { attempt } };
   return queryOptions({
-    queryKey: ["job", id, "attempts", { attempt, terminal }],
+    queryKey: ["job", id, "timeline", attempt],
+    queryFn: () => bodyOf(client.GET("/api/v1/jobs/{id}/timeline", { params })),
+    staleTime: 1000,
+    structuralSharing: false,
+  });
+}
+
+export function previewQuery(id: string) {
+  return queryOptions({
+    queryKey: ["job", id, "preview"],
+    queryFn: () => bodyOf(client.GET("/api/v1/jobs/{id}/preview", of(id))),
+  });
+}
+
+export function tasksQuery(id: string) {
+  return queryOptions({
+    queryKey: ["job", id, "tasks"],
+    queryFn: async () => (await bodyOf(client.GET("/api/v1/jobs/{id}/tasks", of(id)))).items,
+  });
+}
+
+export function attemptsQuery(id: string) {
+  return queryOptions({
+    queryKey: ["job", id, "attempts"],
     queryFn: () =>
       allItems((cursor) =>
         client.GET("/api/v1/jobs/{id}/attempts", { params: { path: { id }, query: { cursor } } }),
       ),
-    refetchInterval: ({ state }) => (!terminal || state.status !== "success") && POLL_MS,
   });
 }
 
-export function outputsQuery({ id, attempt }: Job) {
+export function outputsQuery(id: string) {
   return queryOptions({
-    queryKey: ["job", id, "outputs", { attempt }],
-    queryFn: async () =>
-      (await bodyOf(client.GET("/api/v1/jobs/{id}/outputs", { params: { path: { id } } }))).items,
-    refetchInterval: ({ state }) => state.status !== "success" && POLL_MS,
+    queryKey: ["job", id, "outputs"],
+    queryFn: async () => (await bodyOf(client.GET("/api/v1/jobs/{id}/outputs", of(id)))).items,
   });
 }
 
-export function outputUrl(id: string, path: string): string {
-  const parts = [id, "outputs", ...path.split("/")];
-  return `/api/v1/jobs/${parts.map(encodeURIComponent).join("/")}`;
+export function outputUrl(id: string, path: string, attempt?: number): string {
+  const parts = [id, "outputs", ...path.split("/")].map(encodeURIComponent);
+  return `/api/v1/jobs/${parts.join("/")}${attempt ? `?attempt=${attempt}` : ""}`;
 }
 
 /** The service parses the text, so a job file means the same here as on the command line. */
-export async function submitJobText(text: string): Promise<JobDetail> {
-  const { spec } = await bodyOf(
-    client.POST("/api/v1/job-files/parse", {
-      body: text,
-      bodySerializer: (body) => body,
-      headers: { "Content-Type": "application/octet-stream" },
-    }),
+export async function submitJobText(
+  text: string,
+  labels: Record<string, string> = {},
+): Promise<JobDetail> {
+  // `{"spec": …}` stays text, as JavaScript would round a 64-bit seed and make 1 of 1.0.
+  const parsed = await bodyOf(
+    client.POST("/api/v1/job-files/parse", { ...bytes(text), parseAs: "text" }),
   );
-  return bodyOf(client.POST("/api/v1/jobs", { body: { spec } }));
+  const submission = `{"labels":${JSON.stringify(labels)},${parsed.slice(1)}`;
+  return bodyOf(
+    client.POST("/api/v1/jobs", { body: { spec: {} }, bodySerializer: () => submission }),
+  );
 }
 
-export function retryJob(id: string): Promise<JobDetail> {
-  return bodyOf(client.POST("/api/v1/jobs/{id}/retry", { params: { path: { id } } }));
+/** Submits the same job file again, with the same labels. */
+export async function cloneJob({ id, labels }: Job): Promise<JobDetail> {
+  const { text } = await bodyOf(client.GET("/api/v1/jobs/{id}/job-file", of(id)));
+  return submitJobText(text, labels);
 }
 
-export function cancelJob(id: string): Promise<JobDetail> {
-  return bodyOf(client.POST("/api/v1/jobs/{id}/cancel", { params: { path: { id } } }));
+export function retryJob({ id }: Job): Promise<JobDetail> {
+  return bodyOf(client.POST("/api/v1/jobs/{id}/retry", of(id)));
+}
+
+export function cancelJob({ id }: Pick<Job, "id">): Promise<JobDetail> {
+  return bodyOf(client.POST("/api/v1/jobs/{id}/cancel", of(id)));
+}
+
+export function canCancel(job: Job): boolean {
+  return !job.terminal && !job.cancel_requested;
+}
+
+export function canRetry(job: Job): boolean {
+  return job.terminal && job.state !== "succeeded" && !job.purged_at;
 }

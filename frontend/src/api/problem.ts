@@ -16,7 +16,7 @@ export class Problem extends Error {
 
   /** Whether the same request would fail again. */
   get permanent(): boolean {
-    return [400, 404, 422].includes(this.status);
+    return [400, 403, 404, 409, 422].includes(this.status);
   }
 }
 

@@ -142,6 +142,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jobs/{id}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Timeline
+         * @description The same as a list for each quantity; with over 64 workers, at fewer times.
+         */
+        get: operations["getTimeline"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Preview
+         * @description The cut flow and histograms so far, over all its parts. Empty once its report is final.
+         */
+        get: operations["getPreview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/live": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow Jobs
+         * @description With `Accept: text/event-stream`, an update each second; otherwise only the first.
+         */
+        get: operations["followJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/job-files/parse": {
         parameters: {
             query?: never;
@@ -156,6 +216,88 @@ export interface paths {
          * @description Turns a job file's bytes into a `spec`. Relative paths start at the first data root.
          */
         post: operations["parseJobFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/job-files/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Job File
+         * @description Has a node open the inputs and compile the steps before the first of the user's processors.
+         *
+         *     422 names the first mistake; 409 means that no node could tell.
+         */
+        post: operations["checkJobFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/job-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Job File
+         * @description The job's `spec` as YAML and without its defaults, to read or to start another job from.
+         */
+        get: operations["getJobFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Data
+         * @description The first 1,000 entries of a folder in a data root.
+         */
+        get: operations["listData"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Inspect File
+         * @description Its trees and their columns, as a node reads them. 409 if no node can.
+         */
+        get: operations["inspectFile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -211,6 +353,26 @@ export interface paths {
          * @description Each attempt's log files, with their sizes. 409 once retention has removed them.
          */
         get: operations["listLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/logs/{attempt}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Logs
+         * @description The lines that hold a text, in any case: the first 500, of the first 64 MiB.
+         */
+        get: operations["searchLogs"];
         put?: never;
         post?: never;
         delete?: never;
@@ -313,6 +475,26 @@ export interface paths {
         };
         /** List Nodes */
         get: operations["listNodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bookings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Bookings
+         * @description Who holds each node's cores and memory.
+         */
+        get: operations["listBookings"];
         put?: never;
         post?: never;
         delete?: never;
@@ -956,6 +1138,87 @@ export interface components {
              */
             next_cursor: string | null;
         };
+        /**
+         * Booking
+         * @description What one attempt holds on a node. Only those who may see its job are told which that is.
+         */
+        Booking: {
+            /** Node */
+            node: string;
+            /** Owner */
+            owner: string;
+            /** Job Id */
+            job_id: string | null;
+            /** Job Name */
+            job_name: string | null;
+            /** Task */
+            task: number;
+            /** Cores */
+            cores: number;
+            /**
+             * Cpus
+             * @description Those that it is pinned to, once it has started.
+             */
+            cpus: number[];
+            /** Memory Bytes */
+            memory_bytes: number;
+            /**
+             * Used Memory Bytes
+             * @description As it counts against `memory_bytes`.
+             */
+            used_memory_bytes: number;
+            /**
+             * Placed At
+             * Format: date-time
+             */
+            placed_at: string;
+        };
+        /**
+         * BookingPage
+         * @description By node, then oldest first.
+         */
+        BookingPage: {
+            /** Items */
+            items: components["schemas"]["Booking"][];
+            /**
+             * Next Cursor
+             * @description Pass as `cursor` for more; null at the end.
+             */
+            next_cursor: string | null;
+        };
+        /**
+         * CheckedJob
+         * @description What a node found when it opened the inputs and compiled the expressions.
+         */
+        CheckedJob: {
+            /**
+             * Events
+             * @description To be processed; null if no node was asked.
+             */
+            events: number | null;
+            /**
+             * Files
+             * @default 0
+             */
+            files?: number;
+            /**
+             * Columns
+             * @description After the steps that were checked.
+             * @default []
+             */
+            columns?: components["schemas"]["Column"][];
+            /**
+             * Steps
+             * @description How many were checked, from the first on.
+             * @default 0
+             */
+            steps?: number;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings?: string[];
+        };
         /** CodeApproval */
         CodeApproval: {
             /** Code */
@@ -970,6 +1233,75 @@ export interface components {
         CollectedLogin: {
             /** @description Null until the code is approved. */
             token: components["schemas"]["IssuedToken"] | null;
+        };
+        /** Column */
+        Column: {
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @description Such as `float32[nMuon]`.
+             */
+            type: string;
+            /** Title */
+            title: string;
+            /**
+             * Supported
+             * @default true
+             */
+            supported?: boolean;
+        };
+        /** Cut */
+        Cut: {
+            /** Name */
+            name: string;
+            /** Passed */
+            passed: number;
+        };
+        /** DataEntry */
+        DataEntry: {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
+            /** Is Folder */
+            is_folder: boolean;
+            /** Bytes */
+            bytes: number;
+        };
+        /** DataFile */
+        DataFile: {
+            /** Path */
+            path: string;
+            /** Format */
+            format: string;
+            /** Bytes */
+            bytes: number;
+            /** Trees */
+            trees: components["schemas"]["Tree"][];
+        };
+        /** DataFolder */
+        DataFolder: {
+            /**
+             * Path
+             * @description Null for the list of data roots.
+             */
+            path: string | null;
+            /**
+             * Parent
+             * @description Null in a data root.
+             */
+            parent: string | null;
+            /**
+             * Items
+             * @description Folders first, then by name.
+             */
+            items: components["schemas"]["DataEntry"][];
+            /**
+             * Complete
+             * @description False if it has more: narrow it with `search`.
+             */
+            complete: boolean;
         };
         /** Failure */
         Failure: {
@@ -990,6 +1322,31 @@ export interface components {
              * @default 0.1.0
              */
             version?: string;
+        };
+        /**
+         * HistogramPreview
+         * @description Neighbouring bins are merged, to at most 200. A sum that is not finite is null.
+         */
+        HistogramPreview: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** X Label */
+            x_label: string;
+            /** Edges */
+            edges: (number | null)[];
+            /** Values */
+            values: (number | null)[];
+            /**
+             * Variances
+             * @description Sums of squared weights.
+             */
+            variances: (number | null)[];
+            /** Underflow */
+            underflow: number | null;
+            /** Overflow */
+            overflow: number | null;
         };
         /** IssuedToken */
         IssuedToken: {
@@ -1103,6 +1460,16 @@ export interface components {
              * @description Known once the inputs are open.
              */
             events_total: number | null;
+            /**
+             * Events Per Second
+             * @description While it runs: the mean since its workers started.
+             */
+            events_per_second?: number | null;
+            /**
+             * Estimated End At
+             * @description At that rate.
+             */
+            estimated_end_at?: string | null;
         };
         /** JobDetail */
         JobDetail: {
@@ -1179,6 +1546,16 @@ export interface components {
              */
             events_total: number | null;
             /**
+             * Events Per Second
+             * @description While it runs: the mean since its workers started.
+             */
+            events_per_second?: number | null;
+            /**
+             * Estimated End At
+             * @description At that rate.
+             */
+            estimated_end_at?: string | null;
+            /**
              * Spec
              * @description The job file, with its defaults filled in.
              */
@@ -1198,9 +1575,16 @@ export interface components {
              */
             refused: boolean;
         };
+        /** JobFile */
+        JobFile: {
+            /** Text */
+            text: string;
+        };
+        /** @enum {string} */
+        JobOrder: "submitted" | "-submitted" | "name" | "-name" | "owner" | "-owner" | "state" | "-state" | "cores" | "-cores" | "run_time" | "-run_time";
         /**
          * JobPage
-         * @description Newest first.
+         * @description Newest first, unless `sort` says otherwise.
          */
         JobPage: {
             /** Items */
@@ -1216,6 +1600,19 @@ export interface components {
          * @enum {string}
          */
         JobState: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        /** LiveUpdate */
+        LiveUpdate: {
+            /**
+             * Jobs
+             * @description Of those asked for, the running and the changed ones.
+             */
+            jobs: components["schemas"]["Job"][];
+            /**
+             * Listing
+             * @description Differs once any job that the caller sees changes its state.
+             */
+            listing: string;
+        };
         /** LogFile */
         LogFile: {
             /**
@@ -1230,6 +1627,34 @@ export interface components {
              * @description What comes before is a copy of an earlier attempt's.
              */
             start_bytes: number;
+        };
+        /** LogMatch */
+        LogMatch: {
+            /**
+             * Name
+             * @description The log's.
+             */
+            name: string;
+            /**
+             * Line
+             * @description From 1.
+             */
+            line: number;
+            /**
+             * Text
+             * @description The line, cut to 1,000 characters around the match.
+             */
+            text: string;
+        };
+        /** LogMatches */
+        LogMatches: {
+            /** Items */
+            items: components["schemas"]["LogMatch"][];
+            /**
+             * Complete
+             * @description False if the search stopped at one of its limits.
+             */
+            complete: boolean;
         };
         /**
          * LogPage
@@ -1431,6 +1856,21 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** Preview */
+        Preview: {
+            /**
+             * Type
+             * @default preview
+             * @constant
+             */
+            type?: "preview";
+            /** Events Read */
+            events_read: number;
+            /** Cutflow */
+            cutflow: components["schemas"]["Cut"][];
+            /** Histograms */
+            histograms: components["schemas"]["HistogramPreview"][];
+        };
         /**
          * Problem
          * @description An error, as RFC 9457 describes it.
@@ -1486,6 +1926,18 @@ export interface components {
             writer_backlog_bytes: number;
             /** Worker Restarts */
             worker_restarts: number;
+            /**
+             * Worker Replacements
+             * @description For passing `max_private_memory`.
+             * @default 0
+             */
+            worker_replacements?: number;
+            /**
+             * Payload Loads
+             * @description Of conditions, since the run began.
+             * @default 0
+             */
+            payload_loads?: number;
             /** Workers */
             workers: components["schemas"]["WorkerSample"][];
         };
@@ -1584,6 +2036,45 @@ export interface components {
          * @enum {string}
          */
         TaskState: "blocked" | "waiting" | "placed" | "running" | "succeeded" | "failed" | "cancelled";
+        /**
+         * Timeline
+         * @description Each list has a value for each time. The first time is when the workers had started.
+         */
+        Timeline: {
+            /** Attempt */
+            attempt: number | null;
+            /**
+             * Seconds
+             * @description Since the attempt began.
+             */
+            seconds: number[];
+            /** Events Done */
+            events_done: number[];
+            /** Pss Bytes */
+            pss_bytes: number[];
+            /**
+             * Shared Bytes
+             * @description The most that any worker shares with others.
+             */
+            shared_bytes: number[];
+            /**
+             * Saved Bytes
+             * @description What each worker's own copy of that would add.
+             */
+            saved_bytes: number[];
+            /** Writer Bytes */
+            writer_bytes: number[];
+            /** Writer Backlog Bytes */
+            writer_backlog_bytes: number[];
+            /** Worker Restarts */
+            worker_restarts: number[];
+            /** Worker Replacements */
+            worker_replacements: number[];
+            /** Payload Loads */
+            payload_loads: number[];
+            /** Workers */
+            workers: components["schemas"]["WorkerTimeline"][];
+        };
         /** Token */
         Token: {
             /** Id */
@@ -1646,6 +2137,15 @@ export interface components {
              * @description Pass as `cursor` for more; null at the end.
              */
             next_cursor: string | null;
+        };
+        /** Tree */
+        Tree: {
+            /** Name */
+            name: string;
+            /** Entries */
+            entries: number;
+            /** Columns */
+            columns: components["schemas"]["Column"][];
         };
         /** Upload */
         Upload: {
@@ -1726,6 +2226,18 @@ export interface components {
             /** Pss Bytes */
             pss_bytes: number;
         };
+        /**
+         * WorkerTimeline
+         * @description Null while the slot is empty.
+         */
+        WorkerTimeline: {
+            /** Worker */
+            worker: number;
+            /** Events */
+            events: (number | null)[];
+            /** Private Bytes */
+            private_bytes: (number | null)[];
+        };
     };
     responses: never;
     parameters: never;
@@ -1743,6 +2255,12 @@ export interface operations {
                 state?: components["schemas"]["JobState"][] | null;
                 /** @description `key=value`; all of these. */
                 label?: string[] | null;
+                /** @description Has no label with this key. */
+                without?: string | null;
+                /** @description In the name, in any case; or starts the id. */
+                search?: string | null;
+                /** @description `-` puts the greatest first. */
+                sort?: components["schemas"]["JobOrder"];
                 /** @description A page's `next_cursor`. */
                 cursor?: string | null;
                 limit?: number;
@@ -2031,6 +2549,106 @@ export interface operations {
             };
         };
     };
+    getTimeline: {
+        parameters: {
+            query?: {
+                /** @description That attempt's, in place of the job's. */
+                attempt?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getPreview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    followJobs: {
+        parameters: {
+            query?: {
+                job?: string[] | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LiveUpdate"];
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     parseJobFile: {
         parameters: {
             query?: never;
@@ -2051,6 +2669,140 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ParsedJobFile"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    checkJobFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckedJob"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getJobFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobFile"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listData: {
+        parameters: {
+            query?: {
+                /** @description Default: the roots. */
+                path?: string | null;
+                /** @description In the name, in any case. */
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataFolder"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    inspectFile: {
+        parameters: {
+            query: {
+                /** @description In a data root, or an upload. */
+                path: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataFile"];
                 };
             };
             /** @description Problem details */
@@ -2165,6 +2917,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LogPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    searchLogs: {
+        parameters: {
+            query?: {
+                search?: string;
+                /** @description Only that log. */
+                name?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+                attempt: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogMatches"];
                 };
             };
             /** @description Problem details */
@@ -2424,6 +3213,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NodePage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listBookings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BookingPage"];
                 };
             };
             /** @description Problem details */

@@ -17,12 +17,18 @@ function checkLogin(problem: Problem) {
   }
 }
 
-// Polling is the retry. "always": the service is often on loopback, which works while offline.
+const RETRY_MS = 2000;
+
+// "always": the service is often on loopback, which works while offline.
 const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: checkLogin }),
   mutationCache: new MutationCache({ onError: checkLogin }),
   defaultOptions: {
-    queries: { retry: false, networkMode: "always" },
+    queries: {
+      retry: false,
+      networkMode: "always",
+      refetchInterval: ({ state: { error } }) => error !== null && !error.permanent && RETRY_MS,
+    },
     mutations: { networkMode: "always" },
   },
 });

@@ -1,16 +1,32 @@
-import { Container, Group, Text } from "@mantine/core";
+import { Container } from "@mantine/core";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { Link, Outlet } from "@tanstack/react-router";
+import { Outlet } from "@tanstack/react-router";
 import { Activity, useState } from "react";
 
 import { type Account, meQuery } from "@/api/accounts";
+import { useLiveStream, WatchContext } from "@/api/live";
 import { useLastingProblem } from "@/api/useLastingProblem";
 import { LoginPage } from "@/features/login/LoginPage";
-import { WhoIsIn } from "@/features/login/WhoIsIn";
 import { ProblemNotice } from "@/ui/ProblemNotice";
 
-import logo from "./logo.svg";
+import { Header } from "./Header";
 import classes from "./Shell.module.css";
+
+/** It holds the stream's state, so that a change of that renders no page anew. */
+function Live({ enabled, children }: { enabled: boolean; children: React.ReactNode }) {
+  const [watched, watch] = useState("");
+  const dropped = useLiveStream(watched, enabled);
+  return (
+    <WatchContext value={watch}>
+      {dropped && (
+        <div role="alert" aria-label="Live updates have stopped" className={classes.dropped}>
+          <b>Live updates have stopped</b>, so this page may be out of date. Reconnecting…
+        </div>
+      )}
+      {children}
+    </WatchContext>
+  );
+}
 
 export function Shell() {
   const queryClient = useQueryClient();
@@ -27,37 +43,9 @@ export function Shell() {
   }
 
   return (
-    <>
-      <header className={classes.header}>
-        <Container size="xl">
-          <Group h={56} gap="lg" wrap="nowrap">
-            <Group gap="xs" wrap="nowrap">
-              <img src={logo} alt="" width={28} height={28} />
-              <Text fw={700} size="lg">
-                hepherd
-              </Text>
-            </Group>
-            {me && (
-              <Group component="nav" aria-label="Main" gap={4} wrap="nowrap">
-                <Link
-                  to="/"
-                  activeOptions={{ exact: true, includeSearch: false }}
-                  className={classes.link}
-                >
-                  Jobs
-                </Link>
-                {me.role !== "viewer" && (
-                  <Link to="/submit" className={classes.link}>
-                    Submit
-                  </Link>
-                )}
-              </Group>
-            )}
-            {me && <WhoIsIn account={me} />}
-          </Group>
-        </Container>
-      </header>
-      <Container component="main" size="xl" py="lg">
+    <Live enabled={!!me}>
+      <Header me={me} />
+      <Container component="main" id="content" size={1400} py="lg">
         {me === undefined && <ProblemNotice problem={problem} title="Could not load the page" />}
         {me === null && <LoginPage onLogin={enter} />}
         {pageOwner && (
@@ -66,6 +54,6 @@ export function Shell() {
           </Activity>
         )}
       </Container>
-    </>
+    </Live>
   );
 }

@@ -5,11 +5,12 @@ import {
   lazyRouteComponent,
 } from "@tanstack/react-router";
 
+import { JobPage } from "@/features/job-detail/JobPage";
 import { JobListPage } from "@/features/job-list/JobListPage";
-import { SubmitPage } from "@/features/job-submit/SubmitPage";
 import { ApprovePage } from "@/features/login/ApprovePage";
 import { NotFound } from "@/ui/NotFound";
 import { Notice } from "@/ui/Notice";
+import { Placeholder } from "@/ui/Placeholder";
 
 import { Shell } from "./Shell";
 
@@ -17,33 +18,68 @@ const root = createRootRoute({
   component: Shell,
   notFoundComponent: () => <NotFound what="page" />,
 });
+const getParentRoute = () => root;
 
-const jobList = createRoute({
-  getParentRoute: () => root,
-  path: "/",
-  validateSearch: ({ cursor }): { cursor?: string } => ({
-    cursor: typeof cursor === "string" ? cursor : undefined,
+/** A page's state in its URL: these keys, each with a text or not at all. */
+function keys<Key extends string>(...names: Key[]) {
+  return (search: Record<string, unknown>) =>
+    Object.fromEntries(names.map((name) => [name, search[name]])) as Partial<Record<Key, string>>;
+}
+
+const routes = [
+  createRoute({
+    getParentRoute,
+    path: "/",
+    validateSearch: keys("search", "state", "owner", "label", "trials", "sort", "cursor"),
+    component: JobListPage,
   }),
-  component: JobListPage,
-});
-
-const submit = createRoute({ getParentRoute: () => root, path: "/submit", component: SubmitPage });
-
-const approve = createRoute({
-  getParentRoute: () => root,
-  path: "/approve",
-  component: ApprovePage,
-});
-
-const job = createRoute({
-  getParentRoute: () => root,
-  path: "/jobs/$jobId",
-  component: lazyRouteComponent(() => import("@/features/job-detail/JobPage"), "JobPage"),
-});
+  createRoute({
+    getParentRoute,
+    path: "/jobs/$jobId",
+    validateSearch: keys("tab", "attempt", "log", "search"),
+    component: JobPage,
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/submit",
+    validateSearch: keys("from"),
+    component: lazyRouteComponent(() => import("@/features/job-submit/SubmitPage"), "SubmitPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/compare",
+    validateSearch: keys("jobs"),
+    component: lazyRouteComponent(() => import("@/features/compare/ComparePage"), "ComparePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/cluster",
+    component: lazyRouteComponent(() => import("@/features/cluster/ClusterPage"), "ClusterPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/account",
+    component: lazyRouteComponent(() => import("@/features/account/AccountPage"), "AccountPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/admin",
+    component: lazyRouteComponent(() => import("@/features/account/AdminPage"), "AdminPage"),
+  }),
+  createRoute({ getParentRoute, path: "/approve", component: ApprovePage }),
+] as const;
 
 export const router = createRouter({
-  routeTree: root.addChildren([jobList, submit, approve, job]),
+  routeTree: root.addChildren(routes),
   defaultPreload: "intent",
+  // The router's own reads values as JSON, which would make a number of the id 1e5.
+  parseSearch: (text) => Object.fromEntries(new URLSearchParams(text)),
+  stringifySearch: (search: Record<string, string | undefined>) => {
+    const given = Object.entries(search).filter((pair): pair is [string, string] => !!pair[1]);
+    return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : "";
+  },
+  defaultPendingComponent: () => <Placeholder busy>Loading the page…</Placeholder>,
+  defaultPendingMinMs: 0,
   defaultErrorComponent: ({ error }) => (
     <Notice title="This page could not be shown">
       Check that the service is running, then reload. {String(error)}

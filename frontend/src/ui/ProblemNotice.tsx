@@ -1,7 +1,6 @@
-import { Code } from "@mantine/core";
-
 import type { Problem } from "@/api/problem";
 
+import { sentence } from "./format";
 import { Notice } from "./Notice";
 
 interface Props {
@@ -18,10 +17,9 @@ export function ProblemNotice({ problem, title }: Props) {
   if (problem.unreachable) {
     return (
       <Notice title="The service does not answer" color="yellow">
-        {title}. Check that <Code>hepherd up</Code> is still running. Anything shown here may be out
-        of date until it is back.
+        {title}.
       </Notice>
     );
   }
-  return <Notice title={title}>{problem.message}</Notice>;
+  return <Notice title={title}>{sentence(problem.message)}</Notice>;
 }

@@ -17,8 +17,8 @@ function Stopwatch({ since }: { since: number }) {
   return formatDuration((now - since) / 1000);
 }
 
-/** How long a job has run, or ran. */
-export function RunTime({ job }: { job: Job }) {
+/** How long a job or an attempt has run, or ran. */
+export function RunTime({ job }: { job: Pick<Job, "started_at" | "finished_at"> }) {
   if (!job.started_at) return "–";
   const start = Date.parse(job.started_at);
   if (!job.finished_at) return <Stopwatch since={start} />;

@@ -1,6 +1,15 @@
-const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const full = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
+const thisYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...clock });
+const otherYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const YEAR = new Date().getFullYear();
 
 /** An ISO 8601 time, in the reader's zone and format. */
 export function Timestamp({ time }: { time: string }) {
-  return <time dateTime={time}>{local.format(new Date(time))}</time>;
+  const date = new Date(time);
+  return (
+    <time dateTime={time} title={full.format(date)} style={{ whiteSpace: "nowrap" }}>
+      {(date.getFullYear() === YEAR ? thisYear : otherYear).format(date)}
+    </time>
+  );
 }

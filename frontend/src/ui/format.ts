@@ -22,6 +22,11 @@ export function rateUnit(eventsPerSecond: number): Unit {
   return unitFor(eventsPerSecond, 1000, ["events/s", "k events/s", "M events/s"]);
 }
 
+export function timeUnit(seconds: number): Unit {
+  if (seconds > 3 * 3600) return { name: "h", size: 3600 };
+  return seconds > 600 ? { name: "min", size: 60 } : { name: "s", size: 1 };
+}
+
 export function formatIn(unit: Unit, value: number): string {
   const scaled = value / unit.size;
   return `${(scaled >= 100 ? whole : threeDigits).format(scaled)} ${unit.name}`;
@@ -29,6 +34,20 @@ export function formatIn(unit: Unit, value: number): string {
 
 export function formatBytes(bytes: number): string {
   return formatIn(byteUnit(bytes), bytes);
+}
+
+export function formatRate(eventsPerSecond: number): string {
+  return formatIn(rateUnit(eventsPerSecond), eventsPerSecond);
+}
+
+/** Such as "1 file" or "2,000 files". */
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The service's messages start in lower case, as they follow "error:" in a terminal. */
+export function sentence(message: string): string {
+  return /^[a-z]+ /.test(message) ? message.charAt(0).toUpperCase() + message.slice(1) : message;
 }
 
 export function formatCount(count: number): string {
@@ -40,6 +59,11 @@ export function formatValue(value: number): string {
   const rounded = Number(value.toPrecision(6));
   const size = Math.abs(rounded);
   return size >= 1e6 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
+}
+
+/** A bin's content: whole and with separators where it is large. */
+export function formatSum(sum: number): string {
+  return Math.abs(sum) >= 1000 && Math.abs(sum) < 1e12 ? formatCount(sum) : formatValue(sum);
 }
 
 /** Never rounds up to 100%: a cut that loses one event in a million does lose something. */
@@ -54,5 +78,6 @@ export function formatDuration(seconds: number): string {
   const rounded = Math.round(seconds);
   if (rounded < 60) return `${rounded} s`;
   if (rounded < 3600) return `${Math.floor(rounded / 60)} min ${rounded % 60} s`;
+  if (rounded >= 3 * 86400) return `${formatCount(rounded / 86400)} days`;
   return `${Math.floor(rounded / 3600)} h ${Math.floor((rounded % 3600) / 60)} min`;
 }

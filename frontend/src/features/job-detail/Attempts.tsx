@@ -1,60 +1,107 @@
-import { Table } from "@mantine/core";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Anchor, Stack } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 
-import { type Attempt, attemptsQuery, type Job } from "@/api/jobs";
-import { useLastingProblem } from "@/api/useLastingProblem";
-import { formatBytes, formatCount, formatDuration } from "@/ui/format";
+import { type Attempt, attemptsQuery, type Task, tasksQuery } from "@/api/jobs";
+import { DataTable } from "@/ui/DataTable";
+import { formatBytes, formatCount, sentence } from "@/ui/format";
+import { StateBadge } from "@/ui/JobState";
+import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
-import { ProblemNotice } from "@/ui/ProblemNotice";
+import { RunTime } from "@/ui/RunTime";
+import { WaitingReason } from "@/ui/WaitingReason";
 
-const MAX_ROWS = 20;
+const KINDS: Partial<Record<string, string>> = {
+  run: "Run",
+  join: "Join the parts",
+  deliver: "Copy to output.dir",
+};
 
 function outcome({ error, started_at, ended_at }: Attempt): string {
-  if (error) return error.message;
+  if (error) return sentence(error.message.split("\n", 1).join());
   if (ended_at) return "Succeeded";
   return started_at ? "Running" : "Starting";
 }
 
-function duration({ started_at, ended_at }: Attempt): string {
-  if (!started_at || !ended_at) return "–";
-  return formatDuration((Date.parse(ended_at) - Date.parse(started_at)) / 1000);
+function progress(task: Task) {
+  if (task.waiting_reason) return <WaitingReason of={task} />;
+  const { events_done: done, events_total: total } = task;
+  return total !== null && `${formatCount(done)} of ${formatCount(total)} events`;
 }
 
-export function Attempts({ job }: { job: Job }) {
-  const query = useQuery({ ...attemptsQuery(job), placeholderData: keepPreviousData });
-  const problem = useLastingProblem(query);
-  const attempts = query.data ?? [];
-  const hasTasks = attempts.some(({ task }) => task > 0);
-  const shortened = `The latest ${MAX_ROWS} of ${formatCount(attempts.length)}.`;
+export function Attempts({ id }: { id: string }) {
+  const tasks = useQuery(tasksQuery(id));
+  const attempts = useQuery(attemptsQuery(id));
   return (
-    <Panel title="Attempts" description={attempts.length > MAX_ROWS ? shortened : undefined}>
-      <ProblemNotice problem={problem} title="Could not list the attempts" />
-      <Table>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th>Attempt</Table.Th>
-            {hasTasks && <Table.Th>Task</Table.Th>}
-            <Table.Th>Node</Table.Th>
-            <Table.Th ta="right">Memory booked</Table.Th>
-            <Table.Th ta="right">Ran for</Table.Th>
-            <Table.Th w="50%">Outcome</Table.Th>
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {attempts.slice(-MAX_ROWS).map((attempt) => (
-            <Table.Tr key={attempt.number}>
-              <Table.Td>{attempt.number}</Table.Td>
-              {hasTasks && <Table.Td>{attempt.task}</Table.Td>}
-              <Table.Td>{attempt.node}</Table.Td>
-              <Table.Td ta="right">{formatBytes(attempt.memory_bytes)}</Table.Td>
-              <Table.Td ta="right">{duration(attempt)}</Table.Td>
-              <Table.Td style={{ overflowWrap: "anywhere" }}>
-                {outcome(attempt).split("\n", 1)}
-              </Table.Td>
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
-    </Panel>
+    <Stack>
+      <Panel title="Tasks" description="The parts of the job that are booked each on its own.">
+        <Loaded query={tasks} what="the tasks">
+          {(rows) => (
+            <DataTable
+              label="Tasks"
+              first={20}
+              rows={rows}
+              columns={[
+                { name: "Task", cell: ({ number }) => number },
+                { name: "Work", cell: ({ kind }) => KINDS[kind] ?? kind },
+                { name: "State", cell: ({ state }) => <StateBadge state={state} /> },
+                { name: "Progress", kind: "text", cell: progress },
+                { name: "Cores", kind: "number", cell: ({ cores }) => cores },
+                { name: "Memory", kind: "number", cell: (task) => formatBytes(task.memory_bytes) },
+              ]}
+            />
+          )}
+        </Loaded>
+      </Panel>
+      <Panel
+        title="Attempts"
+        description="Each time that a task was given to a node, latest first."
+      >
+        <Loaded query={attempts} what="the attempts" empty="No task has been given to a node yet.">
+          {(rows) => (
+            <DataTable
+              label="Attempts"
+              first={20}
+              rows={rows.toReversed()}
+              keyOf={({ number }) => number}
+              columns={[
+                { name: "Attempt", cell: ({ number }) => number },
+                { name: "Task", cell: ({ task }) => task },
+                { name: "Node", cell: ({ node }) => node },
+                { name: "Outcome", kind: "text", cell: outcome },
+                {
+                  name: "Run time",
+                  kind: "number",
+                  cell: ({ started_at, ended_at }) => (
+                    <RunTime job={{ started_at, finished_at: ended_at }} />
+                  ),
+                },
+                {
+                  name: "Peak of booked memory",
+                  kind: "number",
+                  cell: (each) =>
+                    `${formatBytes(each.peak_memory_bytes)} of ${formatBytes(each.memory_bytes)}`,
+                },
+                {
+                  name: "Logs",
+                  kind: "actions",
+                  cell: ({ number }) => (
+                    <Anchor
+                      inherit
+                      aria-label={`Logs of attempt ${number}`}
+                      renderRoot={(props) => (
+                        <Link to="." search={{ tab: "logs", attempt: String(number) }} {...props} />
+                      )}
+                    >
+                      Logs
+                    </Anchor>
+                  ),
+                },
+              ]}
+            />
+          )}
+        </Loaded>
+      </Panel>
+    </Stack>
   );
 }

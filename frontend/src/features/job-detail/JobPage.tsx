@@ -1,94 +1,93 @@
-import { useQuery } from "@tanstack/react-query";
-import { useParams } from "@tanstack/react-router";
+import { Tabs } from "@mantine/core";
+import { usePrefetchQuery, useQuery } from "@tanstack/react-query";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 
-import { meQuery } from "@/api/accounts";
-import { type JobDetail, jobQuery } from "@/api/jobs";
-import { useLastingProblem } from "@/api/useLastingProblem";
+import { type JobDetail, jobQuery, timelineQuery } from "@/api/jobs";
+import { useWatch } from "@/api/live";
 import { StateBadge } from "@/ui/JobState";
+import { Loaded } from "@/ui/Loaded";
 import { NotFound } from "@/ui/NotFound";
-import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
-import { Placeholder } from "@/ui/Placeholder";
-import { ProblemNotice } from "@/ui/ProblemNotice";
-import { Timestamp } from "@/ui/Timestamp";
-import { Verbatim } from "@/ui/Verbatim";
+import { field, items } from "@/ui/results/report";
+import { Warnings } from "@/ui/Warnings";
 
+import { Actions } from "./Actions";
 import { Attempts } from "./Attempts";
-import { Books, Warnings } from "./Books";
-import { CancelButton } from "./CancelButton";
-import { Charts } from "./Charts";
-import { CutFlow } from "./CutFlow";
-import { Histograms } from "./Histograms";
-import classes from "./JobPage.module.css";
-import { Outputs } from "./Outputs";
-import { RetryButton } from "./RetryButton";
-import { Summary } from "./Summary";
+import { Explanation } from "./Explanation";
+import { JobFile } from "./JobFile";
+import { Logs } from "./Logs";
+import { Overview } from "./Overview";
 
-function Explanation({ job }: { job: JobDetail }) {
-  if (job.error) {
-    const cancelled = job.state === "cancelled";
-    return (
-      <Notice
-        title={`Why it ${cancelled ? "stopped" : "failed"}`}
-        color={cancelled ? "gray" : "red"}
-      >
-        <Verbatim>{job.error.message}</Verbatim>
-      </Notice>
-    );
-  }
-  if (!job.waiting_reason) return null;
+const TABS = { overview: "Overview", logs: "Logs", tasks: "Tasks and attempts", file: "Job file" };
+
+function Sections({ job }: { job: JobDetail }) {
+  const search = useSearch({ from: "/jobs/$jobId" });
+  const navigate = useNavigate({ from: "/jobs/$jobId" });
+  const tab = Object.keys(TABS).find((key) => key === search.tab) ?? "overview";
+  const number = Number(search.attempt);
+  const attempt =
+    Number.isInteger(number) && number >= 1 && number <= job.attempt ? number : undefined;
   return (
-    <Notice title="Why it waits" color="yellow">
-      {job.waiting_reason}
-      {job.estimated_start_at && (
-        <div>
-          Estimated start: <Timestamp time={job.estimated_start_at} />
-        </div>
-      )}
-    </Notice>
+    <Tabs
+      value={tab}
+      keepMounted={false}
+      onChange={(next) =>
+        void navigate({
+          search: { tab: next ?? undefined, attempt: search.attempt },
+          resetScroll: false,
+        })
+      }
+    >
+      <Tabs.List mb="md">
+        {Object.entries(TABS).map(([key, name]) => (
+          <Tabs.Tab key={key} value={key}>
+            {name}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      <Tabs.Panel value="overview">
+        <Overview job={job} attempt={attempt} />
+      </Tabs.Panel>
+      <Tabs.Panel value="logs">
+        <Logs job={job} attempt={attempt} />
+      </Tabs.Panel>
+      <Tabs.Panel value="tasks">
+        <Attempts id={job.id} />
+      </Tabs.Panel>
+      <Tabs.Panel value="file">
+        <JobFile job={job} />
+      </Tabs.Panel>
+    </Tabs>
   );
-}
-
-function Action({ job }: { job: JobDetail }) {
-  if (useQuery(meQuery).data?.role === "viewer") return null;
-  if (!job.terminal) return <CancelButton job={job} />;
-  return job.state === "succeeded" ? null : <RetryButton job={job} />;
 }
 
 function JobView({ id }: { id: string }) {
   const query = useQuery(jobQuery(id));
+  usePrefetchQuery(timelineQuery(id));
+  useWatch([id]);
   const job = query.data;
-  const problem = useLastingProblem(query);
-  if (problem?.permanent) return <NotFound what="job" />;
+  if (query.error?.status === 404) return <NotFound what="job" />;
   return (
     <Page
       title={job?.name ?? "Job"}
       badge={
         job && (
           <div role="status" aria-label="State">
-            <StateBadge job={job} />
+            <StateBadge state={job.state} />
           </div>
         )
       }
-      action={job && <Action job={job} />}
+      action={job && <Actions job={job} />}
     >
-      <ProblemNotice problem={problem} title="Could not load the job" />
-      {!job && !problem && <Placeholder busy>Loading the job…</Placeholder>}
-      {job && (
-        <>
-          <Explanation job={job} />
-          <Warnings report={job.report} />
-          <Summary job={job} />
-          <div className={classes.panels}>
-            {job.started_at && <Charts job={job} countsEvents={!("command" in job.spec)} />}
-            <Histograms report={job.report} />
-            {job.report && <CutFlow report={job.report} />}
-            <Books report={job.report} />
-            {job.terminal && job.attempt > 0 && <Outputs job={job} />}
-          </div>
-          {job.attempt > 0 && <Attempts job={job} />}
-        </>
-      )}
+      <Loaded query={query} what="the job">
+        {(job) => (
+          <>
+            <Explanation job={job} />
+            <Warnings warnings={items(field(job.report, "warnings"))} />
+            <Sections job={job} />
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }

@@ -1,45 +1,59 @@
-import { Anchor, Table } from "@mantine/core";
+import { Anchor, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 
-import { type Job, outputsQuery, outputUrl } from "@/api/jobs";
-import { useLastingProblem } from "@/api/useLastingProblem";
-import { formatBytes } from "@/ui/format";
+import { type JobDetail, outputsQuery, outputUrl } from "@/api/jobs";
+import { DataTable } from "@/ui/DataTable";
+import { formatBytes, formatCount } from "@/ui/format";
+import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
-import { Placeholder } from "@/ui/Placeholder";
-import { ProblemNotice } from "@/ui/ProblemNotice";
+import { filesOf } from "@/ui/results/report";
 
-/** The files of a job that has ended. */
-export function Outputs({ job }: { job: Job }) {
-  const query = useQuery(outputsQuery(job));
-  const files = query.data;
-  const problem = useLastingProblem(query);
+/** The files of a job that has ended, but for its logs. */
+export function Outputs({ job }: { job: JobDetail }) {
+  const query = useQuery({
+    ...outputsQuery(job.id),
+    select: (files) => files.filter(({ path }) => !path.startsWith("logs/")),
+  });
+  const reported = new Map(filesOf(job.report).map((file) => [file.path, file]));
+  const rows = query.data?.map((file) => ({ ...reported.get(file.path), ...file })) ?? [];
   return (
     <Panel title="Outputs">
-      <ProblemNotice problem={problem} title="Could not list the files" />
-      {!files && !problem && <Placeholder busy>Listing the files…</Placeholder>}
-      {files?.length === 0 && <Placeholder>The job left no files.</Placeholder>}
-      {files && files.length > 0 && (
-        <Table>
-          <Table.Thead>
-            <Table.Tr>
-              <Table.Th>File</Table.Th>
-              <Table.Th ta="right">Size</Table.Th>
-            </Table.Tr>
-          </Table.Thead>
-          <Table.Tbody>
-            {files.map(({ path, bytes }) => (
-              <Table.Tr key={path}>
-                <Table.Td style={{ overflowWrap: "anywhere" }}>
-                  <Anchor href={outputUrl(job.id, path)} download size="sm">
+      <Loaded query={query} what="the files" empty="The job left no files but its logs.">
+        {() => (
+          <DataTable
+            label="Outputs"
+            first={10}
+            rows={rows.toSorted((one, other) => +!one.adler32 - +!other.adler32)}
+            keyOf={({ path }) => path}
+            columns={[
+              {
+                name: "File",
+                kind: "text",
+                cell: ({ path }) => (
+                  <Anchor href={outputUrl(job.id, path)} download inherit>
                     {path}
                   </Anchor>
-                </Table.Td>
-                <Table.Td ta="right">{formatBytes(bytes)}</Table.Td>
-              </Table.Tr>
-            ))}
-          </Table.Tbody>
-        </Table>
-      )}
+                ),
+              },
+              reported.size > 0 && {
+                name: "Events",
+                kind: "number",
+                cell: ({ events }) => events !== undefined && formatCount(events),
+              },
+              { name: "Size", kind: "number", cell: ({ bytes }) => formatBytes(bytes) },
+              reported.size > 0 && {
+                name: "Adler-32",
+                kind: "number",
+                cell: ({ adler32 }) => (
+                  <Text span inherit ff="monospace">
+                    {adler32}
+                  </Text>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
     </Panel>
   );
 }

@@ -1,48 +1,37 @@
-import { Group, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { Stack } from "@mantine/core";
 
-import type { Job } from "@/api/jobs";
-import { formatBytes, formatCount } from "@/ui/format";
-import { ProgressBar } from "@/ui/JobState";
+import type { JobDetail } from "@/api/jobs";
+import { Facts } from "@/ui/Facts";
+import { formatBytes, formatCount, formatRate } from "@/ui/format";
+import { ProgressBar, timeLeft } from "@/ui/JobState";
 import { Panel } from "@/ui/Panel";
 import { RunTime } from "@/ui/RunTime";
 import { Timestamp } from "@/ui/Timestamp";
 
-function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <div>
-      <Text component="dt" size="xs" c="dimmed">
-        {name}
-      </Text>
-      <Text component="dd" size="sm" fw={500}>
-        {children}
-      </Text>
-    </div>
-  );
-}
-
-export function Summary({ job }: { job: Job }) {
+export function Summary({ job }: { job: JobDetail }) {
+  const { events_done: done, events_total: total, events_per_second: rate } = job;
+  const labels = Object.entries(job.labels).map((pair) => pair.join("="));
   return (
     <Panel title="Progress">
-      <ProgressBar job={job} />
-      <Group component="dl" justify="space-between" mt="sm" mb={0}>
-        <Fact name="Events">
-          {job.events_total
-            ? `${formatCount(job.events_done)} of ${formatCount(job.events_total)}`
-            : "–"}
-        </Fact>
-        <Fact name="Run time">
-          <RunTime job={job} />
-        </Fact>
-        <Fact name="Cores">{job.cores}</Fact>
-        <Fact name="Memory booked">{formatBytes(job.memory_bytes)}</Fact>
-        <Fact name="Node">{job.node ?? "–"}</Fact>
-        <Fact name="Owner">{job.owner}</Fact>
-        <Fact name="Submitted">
-          <Timestamp time={job.submitted_at} />
-        </Fact>
-        <Fact name="ID">{job.id}</Fact>
-      </Group>
+      <Stack gap="sm">
+        {!("command" in job.spec) && <ProgressBar job={job} />}
+        <Facts
+          facts={{
+            Events: total !== null && `${formatCount(done)} of ${formatCount(total)}`,
+            Rate: rate ? formatRate(rate) : null,
+            "Time left": timeLeft(job),
+            "Run time": job.started_at && <RunTime job={job} />,
+            Cores: job.cores,
+            "Memory booked": formatBytes(job.memory_bytes),
+            Node: job.node,
+            Owner: job.owner,
+            Priority: job.priority !== 0 && job.priority,
+            Submitted: <Timestamp time={job.submitted_at} />,
+            ID: job.id,
+            Labels: labels.length > 0 && labels.join(", "),
+          }}
+        />
+      </Stack>
     </Panel>
   );
 }

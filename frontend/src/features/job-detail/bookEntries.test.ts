@@ -4,10 +4,7 @@ import { bookEntries } from "./bookEntries";
 
 test("whatever was resumed, skipped or filled is named", () => {
   const report = {
-    events: {
-      resumed: 1200,
-      skipped: [{ entry: 7, file: "a.root", file_entry: 0, step: "mass", cause: "SIGSEGV" }],
-    },
+    events: { resumed: 1200 },
     inputs: {
       skipped: [
         { file: "b.root", cause: "'b.root' has no tree" },
@@ -20,7 +17,6 @@ test("whatever was resumed, skipped or filled is named", () => {
   };
   expect(bookEntries(report)).toEqual([
     ["Resumed", "1,200 events from an earlier attempt"],
-    ["Skipped", "Event 7 (entry 0 of a.root) in mass: SIGSEGV"],
     ["Skipped", "'b.root' has no tree"],
     ["Skipped", "c.root: entries 0 to 9: corrupt"],
     ["Filled", "HLT_Mu = false in 1 file"],

@@ -1,21 +1,11 @@
-/** What a report says besides its cut flow and outputs. */
+/** What a report says besides its cut flow, outputs and skipped events. */
 
-import { formatCount, formatValue } from "@/ui/format";
-
-import { field, items } from "./report";
+import { counted, formatCount, formatValue } from "@/ui/format";
+import { field, items, textAt as text } from "@/ui/results/report";
 
 type Entry = [name: string, value: string];
 
 const MAX_LISTED = 20;
-
-function text(value: unknown, key: string): string {
-  const found = field(value, key) ?? "";
-  return typeof found === "string" ? found : JSON.stringify(found);
-}
-
-function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function listed(name: string, list: unknown, describe: (item: unknown) => string): Entry[] {
   const all = items(list);
@@ -24,12 +14,6 @@ function listed(name: string, list: unknown, describe: (item: unknown) => string
     values.push(`and ${formatCount(all.length - MAX_LISTED)} more: see report.json`);
   }
   return values.map((value) => [name, value]);
-}
-
-function skippedEvent(event: unknown): string {
-  const [file, step] = [text(event, "file"), text(event, "step")];
-  const origin = file && ` (entry ${text(event, "file_entry")} of ${file})`;
-  return `Event ${text(event, "entry")}${origin}${step && ` in ${step}`}: ${text(event, "cause")}`;
 }
 
 function skippedFile(file: unknown): string {
@@ -87,7 +71,6 @@ export function bookEntries(report: unknown): Entry[] {
   return [
     ...crossSection(field(report, "cross_section")),
     ...(resumed > 0 ? [resumption] : []),
-    ...listed("Skipped", field(events, "skipped"), skippedEvent),
     ...listed("Skipped", field(inputs, "skipped"), skippedFile),
     ...listed("Filled", field(inputs, "filled"), fill),
     ...lumis(field(report, "lumis")),

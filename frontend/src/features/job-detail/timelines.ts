@@ -1,85 +1,73 @@
-/** Turns a job's samples into what its charts draw. */
+/** Turns a job's timeline into what its charts draw. */
 
-import type { Sample } from "@/api/jobs";
-import type { Series, Timeline } from "@/ui/chart/series";
+import type { Timeline } from "@/api/jobs";
+import { rates, spaced } from "@/ui/chart/rates";
+import type { Lines, Mark, Series } from "@/ui/chart/series";
+import { colorAt, GRAY, PINK, RED } from "@/ui/colors";
 
-type WorkerSample = Sample["workers"][number];
+const MOST_LISTED_WORKERS = 12;
 
-// Mid-tones, which show on both light and dark pages.
-const WORKER_COLORS = ["#228be6", "#f76707", "#12b886", "#be4bdb", "#e0a800", "#15aabf", "#7950f2"];
-const SHARED_COLOR = "#868e96";
-const PSS_COLOR = "#e64980";
-
-// Counters move a whole range at a time, so a rate over a shorter interval is mostly noise.
-const SHORTEST_INTERVAL_SECONDS = 0.5;
-
-function workerColor(worker: number): string {
-  return WORKER_COLORS[worker % WORKER_COLORS.length] ?? SHARED_COLOR;
+function lookOf({ workers }: Timeline, worker: number) {
+  return { color: colorAt(worker), inCrowd: workers.length > MOST_LISTED_WORKERS };
 }
 
-/** For each worker slot in order, its entry in each sample that has one. */
-function byWorker(samples: Sample[]): [number, (WorkerSample | undefined)[]][] {
-  const histories = new Map<number, (WorkerSample | undefined)[]>();
-  samples.forEach(({ workers }, index) => {
-    for (const entry of workers) {
-      const history = histories.get(entry.worker) ?? samples.map(() => undefined);
-      history[index] = entry;
-      histories.set(entry.worker, history);
-    }
-  });
-  return [...histories].sort(([first], [second]) => first - second);
-}
-
-/** Drops samples until no interval is too short. The first and the last always stay. */
-function spaced(samples: Sample[]): Sample[] {
-  const kept: Sample[] = [];
-  for (const sample of samples) {
-    const gap = sample.elapsed_seconds - (kept.at(-1)?.elapsed_seconds ?? -Infinity);
-    if (gap >= SHORTEST_INTERVAL_SECONDS) {
-      kept.push(sample);
-    } else if (sample === samples.at(-1)) {
-      kept[Math.max(kept.length - 1, 1)] = sample;
-    }
-  }
-  return kept;
+function median(values: (number | null | undefined)[]): number | null {
+  const sorted = Float64Array.from(values.filter((value) => typeof value === "number")).sort();
+  return sorted[Math.floor(sorted.length / 2)] ?? null;
 }
 
 /** Each worker's events per second, over the interval that ends at each time. */
-export function throughput(allSamples: Sample[]): Timeline {
-  const samples = spaced(allSamples);
-  const seconds = samples.map((sample) => sample.elapsed_seconds);
-  const series = byWorker(samples).map(([worker, history]): Series => {
-    const values = seconds.map((_, index) => {
-      // The first time ends no interval: it takes the first interval's rate, to start its step.
-      const end = Math.max(index, 1);
-      const events = (history[end]?.events ?? NaN) - (history[end - 1]?.events ?? NaN);
-      const duration = (seconds[end] ?? NaN) - (seconds[end - 1] ?? NaN);
-      return events >= 0 && duration > 0 ? events / duration : null;
-    });
-    return { name: `Worker ${worker}`, color: workerColor(worker), shape: "steps", values };
-  });
-  return { seconds, series };
+export function throughput(timeline: Timeline): Lines {
+  const kept = spaced(timeline.seconds);
+  const series = timeline.workers.map(({ worker, events }): Series => ({
+    name: `Worker ${worker}`,
+    shape: "steps",
+    values: rates(timeline.seconds, events, kept),
+    ...lookOf(timeline, worker),
+  }));
+  if (series.length > MOST_LISTED_WORKERS) {
+    const values = kept.map((_, index) => median(series.map((each) => each.values[index])));
+    series.push({ name: "Median worker", color: PINK, shape: "steps", values });
+  }
+  return { seconds: kept.map((index) => timeline.seconds[index] ?? 0), series };
 }
 
 /** The pages that workers share, counted once, under each worker's own; and the job's PSS. */
-export function memory(samples: Sample[]): Timeline {
-  const shared: Series = {
-    name: "Shared, once",
-    color: SHARED_COLOR,
-    shape: "stacked",
-    values: samples.map(({ workers }) => Math.max(0, ...workers.map((w) => w.shared_bytes))),
+export function memory(timeline: Timeline, noun = "Worker"): Lines {
+  const series: Series[] = [
+    { name: "Shared, once", color: GRAY, shape: "stacked", values: timeline.shared_bytes },
+    ...timeline.workers.map(({ worker, private_bytes }): Series => ({
+      name: `${noun} ${worker} private`,
+      shape: "stacked",
+      values: private_bytes,
+      ...lookOf(timeline, worker),
+    })),
+    { name: "Whole job (PSS)", color: PINK, shape: "dashed", values: timeline.pss_bytes },
+  ];
+  return { seconds: timeline.seconds, series };
+}
+
+export function backlog({ seconds, writer_backlog_bytes: values }: Timeline): Lines {
+  return {
+    seconds,
+    series: [{ name: "Waiting to be written", color: colorAt(0), shape: "stacked", values }],
   };
-  const own = byWorker(samples).map(([worker, history]): Series => ({
-    name: `Worker ${worker} private`,
-    color: workerColor(worker),
-    shape: "stacked",
-    values: history.map((entry) => entry?.private_bytes ?? null),
-  }));
-  const pss: Series = {
-    name: "Whole job (PSS)",
-    color: PSS_COLOR,
-    shape: "dashed",
-    values: samples.map((sample) => sample.pss_bytes),
-  };
-  return { seconds: samples.map((s) => s.elapsed_seconds), series: [shared, ...own, pss] };
+}
+
+/** Each is at the first sample after it. */
+export function marksOf(timeline: Timeline, forks: boolean): Mark[] {
+  const { seconds } = timeline;
+  const rises = (counter: number[], first: number) =>
+    seconds.filter((_, index) => (counter[index] ?? 0) > (counter[index - 1] ?? first));
+  return [
+    { name: "Fork", color: GRAY, seconds: forks ? seconds.slice(0, 1) : [] },
+    { name: "Worker restarted", color: RED, seconds: rises(timeline.worker_restarts, 0) },
+    { name: "Worker replaced", color: colorAt(4), seconds: rises(timeline.worker_replacements, 0) },
+    // What the warm-up loaded is no change.
+    {
+      name: "Conditions loaded",
+      color: colorAt(6),
+      seconds: rises(timeline.payload_loads, Infinity),
+    },
+  ].filter((mark) => mark.seconds.length > 0);
 }

@@ -1,88 +1,104 @@
-import { Anchor, Paper, Table, Text } from "@mantine/core";
-import { Link } from "@tanstack/react-router";
+import { Text, UnstyledButton } from "@mantine/core";
 
 import type { Job } from "@/api/jobs";
-import { formatCount } from "@/ui/format";
-import { ProgressBar, StateBadge } from "@/ui/JobState";
+import { useMe } from "@/api/useMe";
+import { DataTable, type TableColumn } from "@/ui/DataTable";
+import { formatCount, sentence } from "@/ui/format";
+import { JobLink } from "@/ui/JobLink";
+import { ProgressBar, StateBadge, timeLeft } from "@/ui/JobState";
 import { RunTime } from "@/ui/RunTime";
 import { Timestamp } from "@/ui/Timestamp";
+import { WaitingReason } from "@/ui/WaitingReason";
 
-const oneLine = { whiteSpace: "nowrap" };
+import { DEFAULT_SORT, useListSearch } from "./listSearch";
 
 function Progress({ job }: { job: Job }) {
-  const explanation = job.error?.message ?? job.waiting_reason;
-  if (explanation) {
+  if (job.error ?? job.waiting_reason) {
     return (
-      <Text size="xs" c="dimmed" lineClamp={2} style={{ overflowWrap: "anywhere" }}>
-        {explanation}
+      <Text size="xs" c="dimmed" lineClamp={2} maw={420}>
+        {job.error ? sentence(job.error.message.slice(0, 300)) : <WaitingReason of={job} />}
       </Text>
     );
   }
+  if (job.events_total === null) return null;
+  const left = timeLeft(job);
   return (
     <>
-      <ProgressBar job={job} />
-      <Text size="xs" c="dimmed" mt={2}>
-        {job.events_total
-          ? `${formatCount(job.events_done)} of ${formatCount(job.events_total)} events`
-          : "No events yet"}
+      {!job.terminal && <ProgressBar job={job} />}
+      <Text size="xs" c="dimmed">
+        {job.state !== "succeeded" && `${formatCount(job.events_done)} of `}
+        {formatCount(job.events_total)} events{left && `, ${left} left`}
       </Text>
     </>
   );
 }
 
-function JobRow({ job }: { job: Job }) {
-  return (
-    <Table.Tr>
-      <Table.Td style={{ overflowWrap: "anywhere" }}>
-        <Anchor
-          size="sm"
-          fw={500}
-          renderRoot={(props) => <Link to="/jobs/$jobId" params={{ jobId: job.id }} {...props} />}
-        >
-          {job.name}
-        </Anchor>
-      </Table.Td>
-      <Table.Td>{job.owner}</Table.Td>
-      <Table.Td>
-        <StateBadge job={job} />
-      </Table.Td>
-      <Table.Td>
-        <Progress job={job} />
-      </Table.Td>
-      <Table.Td ta="right">{job.cores}</Table.Td>
-      <Table.Td ta="right" style={oneLine}>
-        <RunTime job={job} />
-      </Table.Td>
-      <Table.Td ta="right" style={oneLine}>
-        <Timestamp time={job.submitted_at} />
-      </Table.Td>
-    </Table.Tr>
-  );
+interface Props {
+  jobs: Job[];
+  selected: ReadonlyMap<string, Job>;
+  onSelect: (jobs: Job[], selected: boolean) => void;
 }
 
-export function JobTable({ jobs }: { jobs: Job[] }) {
+export function JobTable({ jobs, selected, onSelect }: Props) {
+  const { search, change } = useListSearch();
+  const { me } = useMe();
+  const sort = search.sort ?? DEFAULT_SORT;
+
+  function sortable(key: string, column: TableColumn<Job>): TableColumn<Job> {
+    const [first, second] = column.kind === "number" ? [`-${key}`, key] : [key, `-${key}`];
+    const sorted = sort === key ? "ascending" : sort === `-${key}` ? "descending" : undefined;
+    const header = (
+      <UnstyledButton
+        fz="inherit"
+        onClick={() => change({ sort: sort === first ? second : first })}
+      >
+        {column.name}
+        <span aria-hidden>{sorted && (sorted === "ascending" ? " ↑" : " ↓")}</span>
+      </UnstyledButton>
+    );
+    return { ...column, header, sorted };
+  }
+
+  const box = (label: string, some: Job[]) => (
+    <input
+      type="checkbox"
+      aria-label={label}
+      checked={some.every(({ id }) => selected.has(id))}
+      onChange={({ currentTarget }) => onSelect(some, currentTarget.checked)}
+    />
+  );
+
   return (
-    <Paper withBorder px="xs">
-      <Table.ScrollContainer minWidth={720} type="native">
-        <Table aria-label="Jobs" verticalSpacing="xs">
-          <Table.Thead style={oneLine}>
-            <Table.Tr>
-              <Table.Th w="28%">Name</Table.Th>
-              <Table.Th>Owner</Table.Th>
-              <Table.Th>State</Table.Th>
-              <Table.Th w="30%">Progress</Table.Th>
-              <Table.Th ta="right">Cores</Table.Th>
-              <Table.Th ta="right">Run time</Table.Th>
-              <Table.Th ta="right">Submitted</Table.Th>
-            </Table.Tr>
-          </Table.Thead>
-          <Table.Tbody>
-            {jobs.map((job) => (
-              <JobRow key={job.id} job={job} />
-            ))}
-          </Table.Tbody>
-        </Table>
-      </Table.ScrollContainer>
-    </Paper>
+    <DataTable
+      label="Jobs"
+      rows={jobs}
+      keyOf={({ id }) => id}
+      columns={[
+        {
+          name: "Select",
+          header: box("Select all", jobs),
+          cell: (job) => box(`Select ${job.name}`, [job]),
+        },
+        sortable("name", {
+          name: "Name",
+          kind: "text",
+          cell: ({ id, name }) => <JobLink id={id}>{name}</JobLink>,
+        }),
+        me?.role !== "user" && sortable("owner", { name: "Owner", cell: ({ owner }) => owner }),
+        sortable("state", { name: "State", cell: ({ state }) => <StateBadge state={state} /> }),
+        { name: "Progress", kind: "text", cell: (job) => <Progress job={job} /> },
+        sortable("cores", { name: "Cores", kind: "number", cell: ({ cores }) => cores }),
+        sortable("run_time", {
+          name: "Run time",
+          kind: "number",
+          cell: (job) => <RunTime job={job} />,
+        }),
+        sortable("submitted", {
+          name: "Submitted",
+          kind: "number",
+          cell: (job) => <Timestamp time={job.submitted_at} />,
+        }),
+      ]}
+    />
   );
 }

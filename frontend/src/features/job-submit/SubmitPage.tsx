@@ -1,93 +1,146 @@
-import { Button, FileButton, Group, Textarea } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { Button, Group, Paper } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { type SubmitEvent, useRef, useState } from "react";
+import { lazy, Suspense, useMemo, useRef } from "react";
 
+import { checkQuery } from "@/api/data";
 import { submitJobText } from "@/api/jobs";
-import type { Problem } from "@/api/problem";
+import { Problem } from "@/api/problem";
+import { useMe } from "@/api/useMe";
+import { formatCount } from "@/ui/format";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Placeholder } from "@/ui/Placeholder";
 import { ProblemNotice } from "@/ui/ProblemNotice";
-import { Verbatim } from "@/ui/Verbatim";
+import { field, items } from "@/ui/results/report";
 
-import example from "./example.yaml?raw";
-import { readJobFile, spanOf } from "./jobText";
+import { DraftContext } from "./draft";
+import classes from "./Form.module.css";
+import { read } from "./jobDocument";
+import { JobForm } from "./JobForm";
+import { FIRST_EVENTS } from "./prediction";
+import { StartFrom } from "./StartFrom";
+import { TrialView } from "./TrialView";
+import { useChecks } from "./useChecks";
+import { useDraftText } from "./useDraftText";
+import { type Trial, useTrial } from "./useTrial";
+import { Verdict } from "./Verdict";
+import type { EditorHandle } from "./YamlEditor";
 
-function Refusal({ problem }: { problem: Problem | null }) {
-  if (problem?.status !== 422) {
-    return <ProblemNotice problem={problem} title="Could not submit the job" />;
+// The form works while the editor, which is large, is still on its way.
+const YamlEditor = lazy(async () => ({ default: (await import("./YamlEditor")).YamlEditor }));
+
+/** A failed trial's message starts with its place, if it has one. */
+function mistakeOf(trial: Trial | null, text: string): Problem | null {
+  if (trial?.text !== text) return null;
+  const [, place, message = ""] =
+    /^((?:input|steps|streams)[\w.[\]+-]*): (.*)/s.exec(trial.jobs.at(-1)?.error?.message ?? "") ??
+    [];
+  return place
+    ? new Problem(422, message, place)
+    : trial.problem?.status === 422
+      ? trial.problem
+      : null;
+}
+
+function Composer() {
+  const navigate = useNavigate();
+  const queryClient = useQueryClient();
+  const editor = useRef<EditorHandle>(null);
+  const { text, setText, replace, undo, cloning, isArriving } = useDraftText();
+  const reading = useMemo(() => read(text), [text]);
+  const { whole, input, columns, mistake: checked } = useChecks(text, reading);
+  const { trial, start, close } = useTrial();
+  const tried = useMemo(() => mistakeOf(trial, text), [trial, text]);
+
+  function show({ place }: Pick<Problem, "place">) {
+    const marked = document.querySelector<HTMLElement>("main [aria-invalid=true]");
+    if (marked) marked.focus();
+    else editor.current?.show(place);
   }
+
+  const submission = useMutation({
+    mutationFn: async (submitted: string) => {
+      // A known mistake is checked again, since it may have been in a file that the job names.
+      if (checked) await queryClient.query({ ...checkQuery(submitted), staleTime: 0 });
+      return submitJobText(submitted);
+    },
+    onSuccess: ({ id }) => navigate({ to: "/jobs/$jobId", params: { jobId: id } }),
+    onError: (problem) => {
+      if (problem.status === 422) setTimeout(() => show(problem), 50);
+    },
+  });
+  const refusal = submission.variables === text ? submission.error : null;
+  const mistake = checked ?? (refusal?.status === 422 ? refusal : tried);
+  const canTry = !reading.obstacle && field(reading.value, "command") === undefined;
+
+  if (isArriving) return <Placeholder busy>Loading that job’s file…</Placeholder>;
   return (
-    <Notice title={problem.place ? `Mistake at ${problem.place}` : "Mistake in the job file"}>
-      <Verbatim>{problem.message}</Verbatim>
-    </Notice>
+    <>
+      <StartFrom onText={replace} onJob={cloning.mutate} onUndo={undo} />
+      <ProblemNotice problem={cloning.error} title="Could not load that job’s file" />
+      {trial && <TrialView trial={trial} isStale={trial.text !== text} onClose={close} />}
+      <div className={classes.halves}>
+        {reading.obstacle ? (
+          <Notice title="The form cannot show this job file" color="gray">
+            {reading.obstacle}
+          </Notice>
+        ) : (
+          <DraftContext value={{ value: reading.value, edit: setText, mistake, columns }}>
+            <JobForm input={input} />
+          </DraftContext>
+        )}
+        <div className={classes.side}>
+          <Panel
+            title="Job file"
+            description="The same job as YAML, with every key that the form lacks."
+          >
+            <Suspense fallback={<Placeholder busy>Loading the editor…</Placeholder>}>
+              <YamlEditor ref={editor} onText={setText} {...{ text, mistake, columns }} />
+            </Suspense>
+          </Panel>
+        </div>
+      </div>
+      <Paper withBorder p="sm" className={classes.bar}>
+        {refusal?.status !== 422 && (
+          <ProblemNotice problem={refusal} title="Could not submit the job" />
+        )}
+        <Group gap="xs">
+          <Verdict
+            check={whole}
+            mistake={mistake}
+            steps={items(field(reading.value, "steps")).length}
+            onShow={() => show({ place: mistake?.place })}
+          />
+          <Button
+            variant="default"
+            disabled={!canTry}
+            loading={trial?.ended === false && trial.jobs.length === 0}
+            onClick={() => start(text)}
+          >
+            Try on {formatCount(FIRST_EVENTS)} events
+          </Button>
+          <Button loading={submission.isPending} onClick={() => submission.mutate(text)}>
+            Submit
+          </Button>
+        </Group>
+      </Paper>
+    </>
   );
 }
 
 export function SubmitPage() {
-  const navigate = useNavigate();
-  const [text, setText] = useState(example);
-  const editor = useRef<HTMLTextAreaElement>(null);
-  const forgetPickedFile = useRef<() => void>(null);
-  const opening = useMutation({ mutationFn: readJobFile, onSuccess: setText });
-  const submission = useMutation({ mutationFn: submitJobText });
-
-  function open(file: File | null) {
-    if (!file) return;
-    submission.reset();
-    opening.mutate(file);
-    // Otherwise picking the same file again, after editing it, would do nothing.
-    forgetPickedFile.current?.();
-  }
-
-  function pointAt({ place }: Problem) {
-    const span = spanOf(place, text);
-    if (span) editor.current?.setSelectionRange(...span);
-    editor.current?.focus({ preventScroll: true });
-  }
-
-  function submit(event: SubmitEvent) {
-    event.preventDefault();
-    opening.reset();
-    submission.mutate(text, {
-      onSuccess: ({ id }) => void navigate({ to: "/jobs/$jobId", params: { jobId: id } }),
-      onError: pointAt,
-    });
-  }
-
+  const { me } = useMe();
   return (
-    <form onSubmit={submit}>
-      <Page title="Submit a job">
-        <Textarea
-          ref={editor}
-          label="Job file"
-          description="YAML or JSON. Input files must be in the service’s data folders; relative paths start at the first."
-          value={text}
-          onChange={(event) => {
-            setText(event.currentTarget.value);
-          }}
-          rows={18}
-          resize="vertical"
-          wrap="off"
-          spellCheck={false}
-          autoCapitalize="off"
-          styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-        />
-        {opening.error && <Notice title="Could not open the file">{opening.error.message}</Notice>}
-        <Refusal problem={submission.error} />
-        <Group>
-          <Button type="submit" loading={submission.isPending}>
-            Submit
-          </Button>
-          <FileButton onChange={open} resetRef={forgetPickedFile} accept=".yaml,.yml,.json">
-            {(props) => (
-              <Button variant="default" {...props}>
-                Open a file…
-              </Button>
-            )}
-          </FileButton>
-        </Group>
-      </Page>
-    </form>
+    <Page title="Submit a job">
+      {me?.role === "viewer" ? (
+        <Notice title="Viewers cannot submit jobs" color="gray">
+          Ask an admin for the role “user”.
+        </Notice>
+      ) : (
+        <Composer />
+      )}
+    </Page>
   );
 }

@@ -8,7 +8,7 @@ steps:
       pt: -30 * std::log(1 - rng_.uniform())
   - filter: pt > 40
     name: high pt
-  - histogram: { name: mass, value: mass, bins: [80, 71, 111] }
+  - histogram: { name: mass, value: mass, bins: [80, 71, 111], x_label: mass (GeV) }
   - filter: std::abs(mass - 91.2) < 2
     name: on the peak
 streams:

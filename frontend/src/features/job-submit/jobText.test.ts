@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { readJobFile, spanOf } from "./jobText";
+import { readJobFile } from "./jobText";
 
 test("a file from Windows reads as the editor will show it", async () => {
   expect(await readJobFile(new File(["\ufeffa: µ\r\nb: 2"], "job.yaml"))).toBe("a: µ\nb: 2");
@@ -11,14 +11,4 @@ test("a data file is refused by name", async () => {
   const large = new File([new Uint8Array(1_000_001)], "large.root");
   await expect(readJobFile(binary)).rejects.toThrow("small.root is not UTF-8");
   await expect(readJobFile(large)).rejects.toThrow("large.root is over 1 MB");
-});
-
-test.each([
-  ["line 1", [0, 3]],
-  ["line 2", [4, 7]],
-  ["line 9", [8, 13]],
-  ["steps[1].filter", null],
-  [undefined, null],
-])("the place %s spans %j", (place, span) => {
-  expect(spanOf(place, "one\ntwo\nthree")).toEqual(span);
 });

@@ -9,11 +9,12 @@ export function WhoIsIn({ account: { name, role } }: { account: Account }) {
     mutationFn: logOut,
     // A new page holds nothing of what this user saw.
     onSuccess: () => {
+      sessionStorage.clear();
       location.assign("/");
     },
   });
   return (
-    <Group gap="sm" ml="auto" wrap="nowrap" miw={0}>
+    <Group gap="sm" wrap="nowrap" miw={0}>
       <Text size="sm" truncate>
         {name}
         {role !== "user" && role !== name && ` (${role})`}

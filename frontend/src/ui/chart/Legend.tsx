@@ -1,12 +1,15 @@
-import { UnstyledButton } from "@mantine/core";
+import { NativeSelect, UnstyledButton } from "@mantine/core";
 
-import { formatIn, type Unit } from "@/ui/format";
+import { formatDuration, formatIn, type Unit } from "@/ui/format";
 
 import classes from "./Legend.module.css";
-import type { Series } from "./series";
+import type { Mark, Series } from "./series";
+
+const MOST_TIMES = 3;
 
 interface Props {
   series: Series[];
+  marks: Mark[];
   valueOf: (series: Series) => number | null;
   unitFor: (value: number) => Unit;
   /** The name of the series that is shown alone, if any. */
@@ -14,10 +17,28 @@ interface Props {
   onIsolate: (name: string | null) => void;
 }
 
-export function Legend({ series, valueOf, unitFor, isolated, onIsolate }: Props) {
+function timesOf({ seconds }: Mark): string {
+  const rest = seconds.length - MOST_TIMES;
+  const first = seconds.slice(0, MOST_TIMES).map(formatDuration).join(", ");
+  return rest > 0 ? `${first} and ${rest} more` : first;
+}
+
+export function Legend({ series, marks, valueOf, unitFor, isolated, onIsolate }: Props) {
+  const crowd = series.filter(({ inCrowd }) => inCrowd).map(({ name }) => name);
+  const listed = series.filter(({ name, inCrowd }) => !inCrowd || name === isolated);
   return (
     <div role="group" aria-label="Legend" className={classes.legend}>
-      {series.map((entry) => {
+      {crowd.length > 0 && (
+        <NativeSelect
+          aria-label="Worker"
+          size="xs"
+          mx={6}
+          data={[{ value: "", label: `All ${crowd.length} workers` }, ...crowd]}
+          value={crowd.find((name) => name === isolated) ?? ""}
+          onChange={({ currentTarget }) => onIsolate(currentTarget.value || null)}
+        />
+      )}
+      {listed.map((entry) => {
         const { name, color, shape } = entry;
         const value = valueOf(entry);
         return (
@@ -25,15 +46,19 @@ export function Legend({ series, valueOf, unitFor, isolated, onIsolate }: Props)
             key={name}
             className={classes.entry}
             aria-pressed={name === isolated}
-            onClick={() => {
-              onIsolate(name === isolated ? null : name);
-            }}
+            onClick={() => onIsolate(name === isolated ? null : name)}
           >
             <span className={classes.key} data-shape={shape} style={{ color }} />
             {name} <b>{value === null ? "–" : formatIn(unitFor(value), value)}</b>
           </UnstyledButton>
         );
       })}
+      {marks.map((mark) => (
+        <span key={mark.name} className={classes.entry}>
+          <span className={classes.key} data-shape="mark" style={{ color: mark.color }} />
+          {mark.name} at {timesOf(mark)}
+        </span>
+      ))}
     </div>
   );
 }

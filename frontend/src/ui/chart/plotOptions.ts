@@ -1,88 +1,101 @@
 import uPlot from "uplot";
 
-import { formatValue } from "@/ui/format";
+import { RED } from "@/ui/colors";
 
-import { binAt, type Bins } from "./bins";
-import type { Series } from "./series";
+import type { Mark, Series } from "./series";
 
-const PLOT_HEIGHT = 260;
-const HISTOGRAM_COLOR = "#228be6";
-const CURSOR = { y: false, drag: { x: false, y: false }, points: { show: false } };
+const PLOT_HEIGHT = 240;
+const FONT = "system-ui, sans-serif";
 
-export type SeriesLook = Pick<Series, "color" | "shape">;
+/** All but the data. Times and values are in the units of their axes. */
+export interface Look {
+  series: Pick<Series, "color" | "shape" | "inCrowd">[];
+  timeLabel: string;
+  valueLabel: string;
+  dark: boolean;
+  marks: Mark[];
+  /** Drawn at the top if it is off the scale. */
+  limit?: { value: number; label: string; onScale: boolean };
+}
 
-function drawn({ color, shape }: SeriesLook): uPlot.Series {
-  const line = { stroke: color, width: 2, points: { show: false } };
+function drawn({ color, shape, inCrowd }: Look["series"][number], dark: boolean): uPlot.Series {
+  const line = { stroke: color, width: inCrowd ? 1 : 2, points: { show: false } };
   switch (shape) {
     case "steps":
-      return { ...line, paths: uPlot.paths.stepped?.({ align: -1 }) };
-    case "stacked":
-      return { ...line, width: 1, fill: `${color}99` };
+      return inCrowd
+        ? { ...line, alpha: 0.4 }
+        : { ...line, paths: uPlot.paths.stepped?.({ align: -1 }) };
+    case "stacked": {
+      const fill = `color-mix(in srgb, ${color} 55%, ${dark ? "#242424" : "white"})`;
+      return { ...line, width: inCrowd ? 0 : 1, fill };
+    }
     case "dashed":
       return { ...line, dash: [6, 4] };
   }
 }
 
-/** Limits each area's fill to the space above the one before it. uPlot's series 0 is the time. */
-function bands(looks: SeriesLook[]): uPlot.Band[] {
-  const stacked = looks.flatMap(({ shape }, index) => (shape === "stacked" ? [index + 1] : []));
-  return stacked.flatMap((upper, position) => {
-    const lower = stacked[position - 1];
-    return lower === undefined ? [] : [{ series: [upper, lower] }];
-  });
+function annotate(plot: uPlot, { marks, limit }: Look, textColor: string) {
+  const { ctx, bbox } = plot;
+  const ratio = uPlot.pxRatio;
+  const [right, bottom] = [bbox.left + bbox.width, bbox.top + bbox.height];
+  ctx.save();
+  ctx.font = `${11 * ratio}px ${FONT}`;
+  ctx.lineWidth = 1.5 * ratio;
+  ctx.fillStyle = textColor;
+  ctx.textBaseline = "bottom";
+
+  function rule(color: string, dash: number[], from: [number, number], to: [number, number]) {
+    ctx.strokeStyle = color;
+    ctx.setLineDash(dash.map((length) => length * ratio));
+    ctx.beginPath();
+    ctx.moveTo(...from);
+    ctx.lineTo(...to);
+    ctx.stroke();
+  }
+
+  const started = plot.valToPos(plot.data[0][0] ?? 0, "x", true);
+  if (started - bbox.left > 70 * ratio) {
+    ctx.textAlign = "center";
+    ctx.fillText("starting up", (bbox.left + started) / 2, bottom - 6 * ratio);
+  }
+  for (const { color, seconds } of marks) {
+    for (const x of seconds.map((time) => plot.valToPos(time, "x", true))) {
+      rule(color, [2, 3], [x, bbox.top], [x, bottom]);
+    }
+  }
+  if (limit) {
+    const y = limit.onScale ? plot.valToPos(limit.value, "y", true) : bbox.top;
+    rule(RED, limit.onScale ? [] : [8, 6], [bbox.left, y], [right, y]);
+    ctx.textAlign = "right";
+    ctx.fillText(
+      limit.onScale ? limit.label : `${limit.label}, above the scale`,
+      right,
+      y - 2 * ratio,
+    );
+  }
+  ctx.restore();
 }
 
-function frame(x: uPlot.Axis, y: uPlot.Axis, dark: boolean) {
+export function plotOptions(look: Look): uPlot.Options {
+  const { series, timeLabel, valueLabel, dark, limit } = look;
   const rule = { stroke: dark ? "#3b3b3b" : "#e9ecef", width: 1 };
-  const font = "12px system-ui, sans-serif";
-  const axis = { stroke: dark ? "#b8b8b8" : "#495057", grid: rule, ticks: rule, font };
-  const label = { labelFont: font, labelSize: 20 };
+  const [stroke, font] = [dark ? "#b8b8b8" : "#495057", `12px ${FONT}`];
+  const axis = { stroke, grid: rule, ticks: rule, font, labelFont: font, labelSize: 20 };
+  const least = limit?.onScale ? limit.value : 0;
   return {
     width: 0,
     height: PLOT_HEIGHT,
     legend: { show: false },
+    cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     axes: [
-      { ...axis, ...label, size: 32, space: 70, ...x },
-      { ...axis, ...label, ...y },
+      { ...axis, size: 32, space: 70, label: timeLabel },
+      { ...axis, label: valueLabel },
     ],
-  };
-}
-
-export function plotOptions(looks: SeriesLook[], valueLabel: string, dark: boolean): uPlot.Options {
-  return {
-    ...frame({ label: "Time since start (s)" }, { label: valueLabel }, dark),
-    cursor: CURSOR,
     scales: {
-      x: { time: false },
-      y: { range: (_plot, _lowest, highest) => [0, highest * 1.1 || 1] },
+      x: { time: false, range: (_plot, _first, last) => [0, last || 1] },
+      y: { range: (_plot, _lowest, highest) => [0, Math.max(highest, least) * 1.1 || 1] },
     },
-    series: [{}, ...looks.map(drawn)],
-    bands: bands(looks),
-  };
-}
-
-export function histogramOptions(bins: Bins, xLabel: string, dark: boolean): uPlot.Options {
-  const values = (_plot: uPlot, ticks: number[]) => ticks.map(formatValue);
-  return {
-    ...frame({ label: xLabel, values }, { label: "Sum of weights", values, size: 64 }, dark),
-    cursor: { ...CURSOR, dataIdx: (_plot, _series, _nearest, x) => binAt(bins, x) },
-    scales: {
-      x: { time: false },
-      y: {
-        range: (_plot, lowest, highest) => [
-          Math.min(lowest * 1.1, 0),
-          Math.max(highest * 1.1, 0) || (lowest < 0 ? 0 : 1),
-        ],
-      },
-    },
-    series: [
-      {},
-      {
-        stroke: HISTOGRAM_COLOR,
-        fill: `${HISTOGRAM_COLOR}66`,
-        points: { show: false },
-        paths: uPlot.paths.stepped?.({ align: 1 }),
-      },
-    ],
+    series: [{}, ...series.map((each) => drawn(each, dark))],
+    hooks: { draw: [(plot) => annotate(plot, look, stroke)] },
   };
 }

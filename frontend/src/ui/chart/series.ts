@@ -7,11 +7,20 @@ export interface Series {
    * the stacked series before it. `dashed`: a line to compare the others with.
    */
   shape: "steps" | "stacked" | "dashed";
+  /** One of so many that it is drawn thin, and picked from a list. */
+  inCrowd?: boolean;
   /** One for each time; null leaves a gap. */
   values: (number | null)[];
 }
 
-export interface Timeline {
+/** Something that happened, at each of these times. */
+export interface Mark {
+  name: string;
+  color: string;
+  seconds: number[];
+}
+
+export interface Lines {
   seconds: number[];
   series: Series[];
 }
@@ -27,9 +36,11 @@ export function heights(series: Series[]): (number | null)[][] {
 }
 
 export function peak(series: Series[]): number {
-  return heights(series)
-    .flat()
-    .reduce<number>((highest, value) => Math.max(highest, value ?? 0), 0);
+  let highest = 0;
+  for (const values of heights(series)) {
+    for (const value of values) highest = Math.max(highest, value ?? 0);
+  }
+  return highest;
 }
 
 /** The mean of `values`, each weighted by the interval that ends at its time. Gaps do not count. */

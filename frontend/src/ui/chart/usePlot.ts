@@ -13,15 +13,20 @@ export function usePlot(options: uPlot.Options, data: uPlot.AlignedData) {
     const element = container.current;
     if (!element) return;
     const followPointer = ({ cursor }: uPlot) => {
-      setPointed(cursor.idxs?.[1] ?? cursor.idx ?? null);
+      setPointed(cursor.idx ?? null);
     };
     const created = new uPlot(
-      { ...options, width: element.clientWidth, hooks: { setCursor: [followPointer] } },
+      {
+        ...options,
+        width: element.clientWidth,
+        hooks: { ...options.hooks, setCursor: [followPointer] },
+      },
       undefined,
       element,
     );
     const resizing = new ResizeObserver(() => {
-      created.setSize({ width: element.clientWidth, height: options.height });
+      const width = element.clientWidth;
+      if (width !== created.width) created.setSize({ width, height: options.height });
     });
     resizing.observe(element);
     plot.current = created;

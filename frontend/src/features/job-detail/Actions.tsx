@@ -1,0 +1,53 @@
+import { Button, Group } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+
+import { cancelJob, canRetry, type JobDetail, jobQuery, retryJob } from "@/api/jobs";
+import { useMe } from "@/api/useMe";
+import { ActionButton } from "@/ui/ActionButton";
+
+import { adviceFor } from "./advice";
+
+export function Actions({ job }: { job: JobDetail }) {
+  const { canSubmit } = useMe();
+  const changes = jobQuery(job.id).queryKey;
+  const retryHelps = !job.error || adviceFor(job.error.code, job.refused).retry;
+  return (
+    <Group gap="xs">
+      <Button
+        variant="default"
+        renderRoot={(props) => <Link to="/compare" search={{ jobs: job.id }} {...props} />}
+      >
+        Compare with…
+      </Button>
+      {canSubmit && (
+        <Button
+          variant="default"
+          renderRoot={(props) => <Link to="/submit" search={{ from: job.id }} {...props} />}
+        >
+          Clone
+        </Button>
+      )}
+      {canSubmit && !job.terminal && (
+        <ActionButton
+          act={() => cancelJob(job)}
+          changes={changes}
+          failure="Could not cancel the job"
+          confirm={["The job stops. A retry goes on from its last checkpoint.", "Stop it"]}
+          disabled={job.cancel_requested}
+        >
+          {job.cancel_requested ? "Cancelling…" : "Cancel job"}
+        </ActionButton>
+      )}
+      {canSubmit && canRetry(job) && (
+        <ActionButton
+          act={() => retryJob(job)}
+          changes={changes}
+          failure="Could not retry the job"
+          variant={retryHelps ? "filled" : "default"}
+        >
+          Retry
+        </ActionButton>
+      )}
+    </Group>
+  );
+}

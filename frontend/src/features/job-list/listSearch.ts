@@ -1,0 +1,34 @@
+/** The list's state, which lives in the URL. */
+
+import { useNavigate, useSearch } from "@tanstack/react-router";
+
+import { type Job, type JobSearch, TRIAL_LABEL } from "@/api/jobs";
+
+export const STATES: Job["state"][] = ["queued", "running", "succeeded", "failed", "cancelled"];
+export const DEFAULT_SORT = "-submitted";
+const JOBS_PER_PAGE = 25;
+
+export function useListSearch() {
+  const search = useSearch({ from: "/" });
+  const navigate = useNavigate({ from: "/" });
+  const states = STATES.filter((state) => search.state?.split(",").includes(state));
+  // A label counts once it has its "=".
+  const labels = search.label?.split(/,\s*/).filter((label) => /^[^=]+=/.test(label));
+  const query: JobSearch = {
+    search: search.search,
+    state: states,
+    owner: search.owner,
+    label: labels,
+    without: search.trials ? undefined : TRIAL_LABEL,
+    sort: search.sort as JobSearch["sort"], // the service refuses any other, and says so
+    cursor: search.cursor,
+    limit: JOBS_PER_PAGE,
+  };
+
+  /** Goes back to the first page. `replace` keeps each key that is typed out of the history. */
+  function change(changes: typeof search, replace = false) {
+    void navigate({ search: (old) => ({ ...old, cursor: undefined, ...changes }), replace });
+  }
+
+  return { search, states, query, change };
+}

@@ -1,0 +1,75 @@
+import { ActionIcon, Button, CloseButton, Group, Stack, Text } from "@mantine/core";
+
+import { Panel } from "@/ui/Panel";
+import { items } from "@/ui/results/report";
+
+import { Card } from "./Card";
+import { useDraft } from "./draft";
+import { OtherMistake } from "./Fields";
+import { move } from "./jobDocument";
+import { STEP_KINDS } from "./stepKinds";
+
+function Step({ index, count }: { index: number; count: number }) {
+  const { at, keysAt, put, edit } = useDraft();
+  const path = ["steps", index];
+  const kind = Object.entries(STEP_KINDS).find(([key]) => keysAt(...path).includes(key))?.[1];
+  const mover = (arrow: string, direction: string, to: number) =>
+    to >= 0 &&
+    to < count && (
+      <ActionIcon
+        variant="subtle"
+        c="var(--mantine-color-text)"
+        aria-label={`Move step ${index + 1} ${direction}`}
+        onClick={() => edit((text) => move(text, ["steps"], index, to))}
+      >
+        {arrow}
+      </ActionIcon>
+    );
+  return (
+    <Card
+      title={`${index + 1}. ${kind?.label ?? "Unknown step"}`}
+      actions={
+        <>
+          {mover("↑", "up", index - 1)}
+          {mover("↓", "down", index + 1)}
+          <CloseButton
+            aria-label={`Remove step ${index + 1}`}
+            onClick={() => put(path, undefined)}
+          />
+        </>
+      }
+    >
+      {kind && <kind.Form step={path} />}
+      <OtherMistake path={path} fields={kind?.fields(at(...path)) ?? []} />
+    </Card>
+  );
+}
+
+// More would make each key slow.
+const MOST_SHOWN = 60;
+
+export function StepsForm() {
+  const { at, addStep } = useDraft();
+  const steps = items(at("steps"));
+  return (
+    <Panel title="Steps" description="In order. Expressions are C++, as in RDataFrame.">
+      <Stack gap="xs">
+        {steps.slice(0, MOST_SHOWN).map((_, index) => (
+          <div key={index} data-step={index}>
+            <Step index={index} count={steps.length} />
+          </div>
+        ))}
+        {steps.length > MOST_SHOWN && (
+          <Text size="sm">The job file has {steps.length - MOST_SHOWN} more.</Text>
+        )}
+        <Group role="group" aria-label="Add a step" gap={6}>
+          {Object.values(STEP_KINDS).map(({ label, blank }) => (
+            <Button key={label} variant="default" size="xs" onClick={() => addStep(blank(steps))}>
+              + {label}
+            </Button>
+          ))}
+        </Group>
+      </Stack>
+    </Panel>
+  );
+}

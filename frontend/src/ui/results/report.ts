@@ -1,0 +1,63 @@
+/** Reads a report, of which any part may be missing: the job may have failed early. */
+
+import type { Preview } from "@/api/jobs";
+
+export function field(value: unknown, key: string): unknown {
+  return typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
+}
+
+export function items(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function numberAt(value: unknown, ...keys: string[]): number | undefined {
+  const found = keys.reduce(field, value);
+  return typeof found === "number" ? found : undefined;
+}
+
+/** Empty if it is missing. */
+export function textAt(value: unknown, key: string): string {
+  const found = field(value, key) ?? "";
+  return typeof found === "string" ? found : JSON.stringify(found);
+}
+
+/** What a job has found, in its report or so far. */
+export interface Results {
+  eventsRead: number;
+  cutflow: unknown[];
+  histograms: unknown[];
+}
+
+export function resultsOf(report: unknown, preview?: Preview): Results {
+  const histograms = items(field(field(report, "histograms"), "previews"));
+  if (preview?.events_read && histograms.length === 0) {
+    return {
+      eventsRead: preview.events_read,
+      cutflow: preview.cutflow,
+      histograms: preview.histograms,
+    };
+  }
+  const eventsRead = numberAt(report, "events", "read") ?? 0;
+  return { eventsRead, cutflow: items(field(report, "cutflow")), histograms };
+}
+
+/** The files that a report lists, with their stream; the histograms' file has none. */
+export function filesOf(report: unknown) {
+  const streams = Object.entries<unknown>(
+    (field(report, "streams") ?? {}) as Record<string, unknown>,
+  );
+  const lists: [string | null, unknown[]][] = streams.map(([name, each]) => [
+    name,
+    items(field(each, "files")),
+  ]);
+  lists.push([null, [field(report, "histograms")].filter(Boolean)]);
+  return lists.flatMap(([stream, files]) =>
+    files.map((file) => ({
+      stream,
+      path: textAt(file, "path"),
+      bytes: numberAt(file, "bytes") ?? 0,
+      events: numberAt(file, "events"),
+      adler32: textAt(file, "adler32"),
+    })),
+  );
+}
