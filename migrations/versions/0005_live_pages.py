@@ -22,8 +22,10 @@ def upgrade() -> None:
         "jobs",
         ["name", "id"],
         postgresql_using="gin",
+        postgresql_with={"fastupdate": "off"},
         postgresql_ops={"name": "gin_trgm_ops", "id": "gin_trgm_ops"},
     )
+    op.execute("ALTER INDEX jobs_by_label SET (fastupdate = off)")
     op.add_column("tasks", sa.Column("events_per_second", sa.Double))
     op.add_column("tasks", sa.Column("preview", sa.JSON))
     op.add_column("attempts", sa.Column("first_seconds", sa.Double))

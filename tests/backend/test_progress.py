@@ -44,7 +44,7 @@ def test_samples_of_both_stored_versions_make_one_timeline(api, cluster, deploym
 
 def test_a_wide_job_s_timeline_has_fewer_times_but_both_ends(api, cluster, job_id):
     cluster.beat(report(job_id, samples=with_workers(range(100), range(1000))))
-    assert api.get(f"/api/v1/jobs/{job_id}/timeline").json()["seconds"] == [*range(0, 99, 4), 99]
+    assert api.get(f"/api/v1/jobs/{job_id}/timeline").json()["seconds"] == [*range(0, 99, 7), 99]
 
 
 def test_a_preview_stays_until_the_report_takes_its_place(api, cluster, job_id):

@@ -30,7 +30,7 @@ def list_samples(
 def get_timeline(
     deployment: Deployed, caller: access.Reader, id: str, attempt: AttemptNumber = None
 ) -> Timeline:
-    """The same as a list for each quantity; with over 64 workers, at fewer times."""
+    """The same as a list for each quantity; with over 32 workers, at fewer times."""
     return progress.timeline(deployment, caller, id, attempt)
 
 

@@ -9,7 +9,11 @@ from sqlalchemy.orm import Session
 from hepherd.domain.errors import BadJobError
 
 # A part that freezes inside a transaction loses its locks well within a node's lease.
-_OPTIONS = "-c timezone=UTC -c idle_in_transaction_session_timeout=10s"
+# A plan that is kept for any value cannot use a partial index, nor know that a state is rare.
+_OPTIONS = (
+    "-c timezone=UTC -c idle_in_transaction_session_timeout=10s"
+    " -c plan_cache_mode=force_custom_plan"
+)
 
 
 def connect(url: str) -> Engine:

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from hepherd.db.tables import AttemptRow, JobRow, ReservationRow, TaskRow
-from hepherd.domain.states import TaskState
+from hepherd.domain.states import JobState, TaskState
 
 
 def waiting_by_owner(session: Session) -> Sequence[tuple[str, int, int, datetime]]:
@@ -16,6 +16,7 @@ def waiting_by_owner(session: Session) -> Sequence[tuple[str, int, int, datetime
         select(JobRow.owner, func.count(), func.sum(TaskRow.cores), func.min(TaskRow.queued_at))
         .join(JobRow, JobRow.id == TaskRow.job_id)
         .where(TaskRow.state == TaskState.WAITING)
+        .where(JobRow.state.in_([JobState.QUEUED, JobState.RUNNING]))  # for its index
     )
     rows = session.execute(query.group_by(JobRow.owner))
     return [(owner, tasks, int(cores), oldest) for owner, tasks, cores, oldest in rows]

@@ -34,6 +34,8 @@ def page(
             return []
         row, bound = tuple_(*keys), tuple(last or (after_serial,))
         query = query.where(row < bound if descends else row > bound)
+    if len(wanted.states) == len(keys) == 1:
+        keys = (JobRow.state, *keys)
     ordered = query.order_by(*(key.desc() if descends else key.asc() for key in keys))
     return session.scalars(ordered.limit(limit)).all()
 
@@ -48,7 +50,11 @@ def _conditions(session: Session, wanted: JobFilter) -> list[ColumnElement[bool]
         found = [JobRow.serial == any_(literal(list(serials), ARRAY(BigInteger)))]
     if wanted.owner is not None:
         found.append(JobRow.owner == wanted.owner)
-    if wanted.states:
+    if len(wanted.states) == 1:
+        # As a range, and ordered by it, so that its index is used: the planner takes states to be
+        # spread evenly, and would read every ended job to find the oldest queued one.
+        found.append(JobRow.state.between(wanted.states[0], wanted.states[0]))
+    elif wanted.states:
         found.append(JobRow.state.in_(wanted.states))
     if wanted.without_label is not None:
         found.append(~JobRow.labels.has_key(wanted.without_label))

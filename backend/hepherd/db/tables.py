@@ -26,6 +26,9 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from hepherd.domain.callers import Role
 from hepherd.domain.states import JobState, TaskKind, TaskState
 
+# Every search would read through it, until the next vacuum.
+_NO_PENDING_LIST = {"fastupdate": "off"}
+
 
 def _words(kind: type[StrEnum]) -> Enum:
     return Enum(kind, native_enum=False, length=20, values_callable=lambda e: list(map(str, e)))
@@ -121,7 +124,7 @@ class JobRow(Row):
         Index("jobs_by_state", "state", "serial"),
         Index("jobs_by_owner", "owner", "serial"),
         Index("jobs_by_owner_and_state", "owner", "state", "serial"),
-        Index("jobs_by_label", "labels", postgresql_using="gin"),
+        Index("jobs_by_label", "labels", postgresql_using="gin", postgresql_with=_NO_PENDING_LIST),
         Index(
             "jobs_with_input",
             "input_job",
@@ -135,6 +138,7 @@ class JobRow(Row):
             "jobs_by_text",
             *("name", "id"),
             postgresql_using="gin",
+            postgresql_with=_NO_PENDING_LIST,
             postgresql_ops={"name": "gin_trgm_ops", "id": "gin_trgm_ops"},
         ),
         UniqueConstraint("owner", "idempotency_key"),

@@ -49,13 +49,18 @@ def timeline_of(attempt: int | None, samples: Sequence[dict[str, Any]]) -> Timel
         saved_bytes=[sum(sizes) - max(sizes, default=0) for sizes in shared],
         **{key: [sample.get(key, 0) for sample in samples] for key in _TOTALS},
         workers=[
-            WorkerTimeline(worker=slot, events=events[slot], private_bytes=private[slot])
+            WorkerTimeline.model_construct(
+                worker=slot, events=events[slot], private_bytes=private[slot]
+            )
             for slot in sorted(events)
         ],
     )
 
 
 def _by_worker(columns: Sequence[dict[str, list[int]]], key: str) -> dict[int, list[int | None]]:
+    if columns and all(each["worker"] == columns[0]["worker"] for each in columns):
+        histories = zip(*(each[key] for each in columns), strict=True)
+        return dict(zip(columns[0]["worker"], map(list, histories), strict=True))
     found: defaultdict[int, list[int | None]] = defaultdict(lambda: [None] * len(columns))
     for index, each in enumerate(columns):
         for slot, value in zip(each["worker"], each[key], strict=True):

@@ -12,7 +12,7 @@ from hepherd.domain.timeline import Timeline, timeline_of
 from hepherd.services import jobs
 from hepherd.services.deployment import Deployment
 
-_MOST_TIMELINE_VALUES = 2**15
+_MOST_TIMELINE_VALUES = 2**14
 
 
 def list_samples(

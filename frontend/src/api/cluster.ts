@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 
 import { bodyOf, client, done, type Schemas } from "./client";
+import { jobsQuery } from "./jobs";
 
 export type Booking = Schemas["Booking"];
 export type Node = Schemas["Node"];
@@ -26,6 +27,9 @@ export const standingsQuery = queryOptions({
   queryFn: async () => (await bodyOf(client.GET("/api/v1/standings"))).items,
   refetchInterval: POLL_MS,
 });
+
+export const QUEUE_SHOWN = 10;
+export const queueQuery = jobsQuery({ state: ["queued"], sort: "submitted", limit: QUEUE_SHOWN });
 
 export function changeNode(name: string, action: NodeAction): Promise<void> {
   const options = { params: { path: { name } } };

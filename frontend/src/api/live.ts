@@ -9,6 +9,8 @@ import type { Schemas } from "./client";
 import { type Job, type JobPage, jobQuery } from "./jobs";
 
 const RECONNECT_MS = 2000;
+// A new page first loads what it shows, and only then knows which jobs to watch.
+const SETTLE_MS = 300;
 // The service sends an update each second, so this much silence is a dead connection.
 const SILENCE_MS = 8000;
 
@@ -59,7 +61,7 @@ export function useLiveStream(ids: string, enabled: boolean): boolean {
   useEffect(() => {
     if (!open) return;
     const query = new URLSearchParams(ids ? ids.split(",").map((id) => ["job", id]) : []);
-    let source: EventSource;
+    let source: EventSource | undefined;
     let timer: number;
 
     function after(delayMs: number, act: () => void) {
@@ -68,7 +70,7 @@ export function useLiveStream(ids: string, enabled: boolean): boolean {
     }
 
     function drop() {
-      source.close();
+      source?.close();
       setDropped(true);
       listing.current = null;
       // The stream does not say why it ended, and the session may have.
@@ -93,10 +95,10 @@ export function useLiveStream(ids: string, enabled: boolean): boolean {
       after(SILENCE_MS, drop);
     }
 
-    connect();
+    after(SETTLE_MS, connect);
     return () => {
       clearTimeout(timer);
-      source.close();
+      source?.close();
     };
   }, [queries, ids, open]);
 

@@ -5,6 +5,12 @@ import {
   lazyRouteComponent,
 } from "@tanstack/react-router";
 
+import { bookingsQuery, nodesQuery, queueQuery, standingsQuery } from "@/api/cluster";
+import { jobQuery, timelineQuery } from "@/api/jobs";
+import { AccountPage } from "@/features/account/AccountPage";
+import { AdminPage } from "@/features/account/AdminPage";
+import { ClusterPage } from "@/features/cluster/ClusterPage";
+import { ComparePage } from "@/features/compare/ComparePage";
 import { JobPage } from "@/features/job-detail/JobPage";
 import { JobListPage } from "@/features/job-list/JobListPage";
 import { ApprovePage } from "@/features/login/ApprovePage";
@@ -12,6 +18,7 @@ import { NotFound } from "@/ui/NotFound";
 import { Notice } from "@/ui/Notice";
 import { Placeholder } from "@/ui/Placeholder";
 
+import { queryClient } from "./queryClient";
 import { Shell } from "./Shell";
 
 const root = createRootRoute({
@@ -26,6 +33,11 @@ function keys<Key extends string>(...names: Key[]) {
     Object.fromEntries(names.map((name) => [name, search[name]])) as Partial<Record<Key, string>>;
 }
 
+/** Requests run while their page is being drawn, and it is the page that shows their failures. */
+function begin(...requests: Promise<unknown>[]) {
+  void Promise.allSettled(requests);
+}
+
 const routes = [
   createRoute({
     getParentRoute,
@@ -37,6 +49,8 @@ const routes = [
     getParentRoute,
     path: "/jobs/$jobId",
     validateSearch: keys("tab", "attempt", "log", "search"),
+    loader: ({ params: { jobId } }) =>
+      begin(queryClient.query(jobQuery(jobId)), queryClient.query(timelineQuery(jobId))),
     component: JobPage,
   }),
   createRoute({
@@ -49,22 +63,29 @@ const routes = [
     getParentRoute,
     path: "/compare",
     validateSearch: keys("jobs"),
-    component: lazyRouteComponent(() => import("@/features/compare/ComparePage"), "ComparePage"),
+    component: ComparePage,
   }),
   createRoute({
     getParentRoute,
     path: "/cluster",
-    component: lazyRouteComponent(() => import("@/features/cluster/ClusterPage"), "ClusterPage"),
+    loader: () =>
+      begin(
+        queryClient.query(standingsQuery),
+        queryClient.query(queueQuery),
+        queryClient.query(nodesQuery),
+        queryClient.query(bookingsQuery),
+      ),
+    component: ClusterPage,
   }),
   createRoute({
     getParentRoute,
     path: "/account",
-    component: lazyRouteComponent(() => import("@/features/account/AccountPage"), "AccountPage"),
+    component: AccountPage,
   }),
   createRoute({
     getParentRoute,
     path: "/admin",
-    component: lazyRouteComponent(() => import("@/features/account/AdminPage"), "AdminPage"),
+    component: AdminPage,
   }),
   createRoute({ getParentRoute, path: "/approve", component: ApprovePage }),
 ] as const;
@@ -72,6 +93,7 @@ const routes = [
 export const router = createRouter({
   routeTree: root.addChildren(routes),
   defaultPreload: "intent",
+  defaultPreloadDelay: 100,
   // The router's own reads values as JSON, which would make a number of the id 1e5.
   parseSearch: (text) => Object.fromEntries(new URLSearchParams(text)),
   stringifySearch: (search: Record<string, string | undefined>) => {

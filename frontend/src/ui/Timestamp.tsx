@@ -1,4 +1,3 @@
-const full = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const thisYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...clock });
 const otherYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
@@ -8,7 +7,7 @@ const YEAR = new Date().getFullYear();
 export function Timestamp({ time }: { time: string }) {
   const date = new Date(time);
   return (
-    <time dateTime={time} title={full.format(date)} style={{ whiteSpace: "nowrap" }}>
+    <time dateTime={time} title={date.toString()} style={{ whiteSpace: "nowrap" }}>
       {(date.getFullYear() === YEAR ? thisYear : otherYear).format(date)}
     </time>
   );

@@ -2,7 +2,7 @@ import { Anchor } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 
-import { jobsQuery } from "@/api/jobs";
+import { QUEUE_SHOWN, queueQuery } from "@/api/cluster";
 import { useWatch } from "@/api/live";
 import { useMe } from "@/api/useMe";
 import { DataTable } from "@/ui/DataTable";
@@ -11,12 +11,10 @@ import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { WaitingReason } from "@/ui/WaitingReason";
 
-const SHOWN = 10;
-
 export function Queue() {
   const isOwn = useMe().me?.role === "user";
   const query = useQuery({
-    ...jobsQuery({ state: ["queued"], sort: "submitted", limit: SHOWN }),
+    ...queueQuery,
     select: ({ items }) => items,
   });
   useWatch(query.data?.map(({ id }) => id) ?? []);
@@ -26,7 +24,7 @@ export function Queue() {
       title="Queue"
       description={`${isOwn ? "Your jobs" : "Those"} that have waited longest.`}
       actions={
-        query.data?.length === SHOWN && (
+        query.data?.length === QUEUE_SHOWN && (
           <Anchor size="sm" renderRoot={(props) => <Link to="/" search={all} {...props} />}>
             The whole queue
           </Anchor>

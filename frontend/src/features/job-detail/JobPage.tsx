@@ -1,8 +1,8 @@
 import { Tabs } from "@mantine/core";
-import { usePrefetchQuery, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 
-import { type JobDetail, jobQuery, timelineQuery } from "@/api/jobs";
+import { type JobDetail, jobQuery } from "@/api/jobs";
 import { useWatch } from "@/api/live";
 import { StateBadge } from "@/ui/JobState";
 import { Loaded } from "@/ui/Loaded";
@@ -63,7 +63,6 @@ function Sections({ job }: { job: JobDetail }) {
 
 function JobView({ id }: { id: string }) {
   const query = useQuery(jobQuery(id));
-  usePrefetchQuery(timelineQuery(id));
   useWatch([id]);
   const job = query.data;
   if (query.error?.status === 404) return <NotFound what="job" />;

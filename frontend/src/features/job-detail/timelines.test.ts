@@ -47,10 +47,14 @@ test("a missing worker or a counter that starts again leaves a gap", () => {
   expect(valuesOf(lines)).toEqual({ "Worker 0": [9, 9, null], "Worker 1": [null, null, 3] });
 });
 
-test("many workers are a crowd, with its median", () => {
+test("many workers are a crowd, of which the extremes, the median and the sum are drawn", () => {
   const workers = Array.from({ length: 13 }, (_, worker) => [0, 2 ** worker]);
   const { series } = throughput(timeline([0, 1], ...workers));
-  expect(series.filter(({ inCrowd }) => !inCrowd)).toMatchObject([{ values: [64, 64] }]);
+  expect(series.filter(({ inCrowd }) => !inCrowd)).toMatchObject(
+    [4096, 64, 1].map((rate) => ({ values: [rate, rate] })),
+  );
+  const drawn = memory(timeline([0, 1], ...workers)).series.filter(({ inCrowd }) => !inCrowd);
+  expect(drawn[1]).toMatchObject({ name: "Private, summed", values: [0, 8191] });
 });
 
 test("shared memory is under each worker's own", () => {

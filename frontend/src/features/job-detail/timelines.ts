@@ -11,9 +11,17 @@ function lookOf({ workers }: Timeline, worker: number) {
   return { color: colorAt(worker), inCrowd: workers.length > MOST_LISTED_WORKERS };
 }
 
-function median(values: (number | null | undefined)[]): number | null {
-  const sorted = Float64Array.from(values.filter((value) => typeof value === "number")).sort();
-  return sorted[Math.floor(sorted.length / 2)] ?? null;
+/** At each time, the values of those series that have one, in ascending order. */
+function across(series: Series[], times: number): Float64Array[] {
+  return Array.from({ length: times }, (_, index) => {
+    const present = new Float64Array(series.length);
+    let count = 0;
+    for (const { values } of series) {
+      const value = values[index];
+      if (typeof value === "number") present[count++] = value;
+    }
+    return present.subarray(0, count).sort();
+  });
 }
 
 /** Each worker's events per second, over the interval that ends at each time. */
@@ -26,22 +34,32 @@ export function throughput(timeline: Timeline): Lines {
     ...lookOf(timeline, worker),
   }));
   if (series.length > MOST_LISTED_WORKERS) {
-    const values = kept.map((_, index) => median(series.map((each) => each.values[index])));
-    series.push({ name: "Median worker", color: PINK, shape: "steps", values });
+    const sorted = across(series, kept.length);
+    Object.entries({ Fastest: 1, Median: 0.5, Slowest: 0 }).forEach(([name, rank], index) => {
+      const values = sorted.map((all) => all[Math.round(rank * (all.length - 1))] ?? null);
+      series.push({ name, color: colorAt(2 - index), shape: "steps", values });
+    });
   }
   return { seconds: kept.map((index) => timeline.seconds[index] ?? 0), series };
 }
 
 /** The pages that workers share, counted once, under each worker's own; and the job's PSS. */
 export function memory(timeline: Timeline, noun = "Worker"): Lines {
+  const own = timeline.workers.map(({ worker, private_bytes }): Series => ({
+    name: `${noun} ${worker} private`,
+    shape: "stacked",
+    values: private_bytes,
+    ...lookOf(timeline, worker),
+  }));
+  if (own.length > MOST_LISTED_WORKERS) {
+    const values = timeline.seconds.map((_, index) =>
+      own.reduce((sum, each) => sum + (each.values[index] ?? 0), 0),
+    );
+    own.push({ name: "Private, summed", color: colorAt(0), shape: "stacked", values });
+  }
   const series: Series[] = [
     { name: "Shared, once", color: GRAY, shape: "stacked", values: timeline.shared_bytes },
-    ...timeline.workers.map(({ worker, private_bytes }): Series => ({
-      name: `${noun} ${worker} private`,
-      shape: "stacked",
-      values: private_bytes,
-      ...lookOf(timeline, worker),
-    })),
+    ...own,
     { name: "Whole job (PSS)", color: PINK, shape: "dashed", values: timeline.pss_bytes },
   ];
   return { seconds: timeline.seconds, series };

@@ -3,10 +3,11 @@ import { Checkbox, Chip, Group } from "@mantine/core";
 import { useMe } from "@/api/useMe";
 import { SearchInput } from "@/ui/SearchInput";
 
-import { STATES, useListSearch } from "./listSearch";
+import { STATES, useListChange, useListSearch } from "./listSearch";
 
 export function Filters() {
-  const { search, states, change } = useListSearch();
+  const { search, states } = useListSearch();
+  const change = useListChange();
   const { me } = useMe();
   return (
     <Group role="search" gap="xs">

@@ -1,7 +1,7 @@
 import { Button, Group, Paper, Stack, Text, Title } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { useState } from "react";
+import { useCallback, useState } from "react";
 
 import { type Job, jobsQuery } from "@/api/jobs";
 import { useWatch } from "@/api/live";
@@ -13,7 +13,7 @@ import { Page } from "@/ui/Page";
 import { BulkActions } from "./BulkActions";
 import { Filters } from "./Filters";
 import { JobTable } from "./JobTable";
-import { useListSearch } from "./listSearch";
+import { DEFAULT_SORT, useListSearch } from "./listSearch";
 
 const EXPORTED = [
   "id",
@@ -77,7 +77,7 @@ export function JobListPage() {
   const [selected, setSelected] = useState<ReadonlyMap<string, Job>>(new Map());
   const isFiltered = Object.values(search).some(Boolean);
 
-  function select(some: Job[], isSelected: boolean) {
+  const select = useCallback((some: Job[], isSelected: boolean) => {
     setSelected((old) => {
       const next = new Map(old);
       for (const job of some) {
@@ -86,7 +86,7 @@ export function JobListPage() {
       }
       return next;
     });
-  }
+  }, []);
 
   return (
     <Page
@@ -113,7 +113,12 @@ export function JobListPage() {
           <Loaded query={query} what="the jobs">
             {({ items }) =>
               items.length > 0 ? (
-                <JobTable jobs={items} selected={selected} onSelect={select} />
+                <JobTable
+                  jobs={items}
+                  sort={search.sort ?? DEFAULT_SORT}
+                  selected={selected}
+                  onSelect={select}
+                />
               ) : (
                 <NoJobs filtered={isFiltered} />
               )

@@ -1,4 +1,5 @@
 import { Text, UnstyledButton } from "@mantine/core";
+import { memo } from "react";
 
 import type { Job } from "@/api/jobs";
 import { useMe } from "@/api/useMe";
@@ -10,7 +11,7 @@ import { RunTime } from "@/ui/RunTime";
 import { Timestamp } from "@/ui/Timestamp";
 import { WaitingReason } from "@/ui/WaitingReason";
 
-import { DEFAULT_SORT, useListSearch } from "./listSearch";
+import { useListChange } from "./listSearch";
 
 function Progress({ job }: { job: Job }) {
   if (job.error ?? job.waiting_reason) {
@@ -35,14 +36,15 @@ function Progress({ job }: { job: Job }) {
 
 interface Props {
   jobs: Job[];
+  sort: string;
   selected: ReadonlyMap<string, Job>;
   onSelect: (jobs: Job[], selected: boolean) => void;
 }
 
-export function JobTable({ jobs, selected, onSelect }: Props) {
-  const { search, change } = useListSearch();
+/** It is not drawn anew while the next search is under way. */
+export const JobTable = memo(function JobTable({ jobs, sort, selected, onSelect }: Props) {
+  const change = useListChange();
   const { me } = useMe();
-  const sort = search.sort ?? DEFAULT_SORT;
 
   function sortable(key: string, column: TableColumn<Job>): TableColumn<Job> {
     const [first, second] = column.kind === "number" ? [`-${key}`, key] : [key, `-${key}`];
@@ -101,4 +103,4 @@ export function JobTable({ jobs, selected, onSelect }: Props) {
       ]}
     />
   );
-}
+});

@@ -10,7 +10,6 @@ const JOBS_PER_PAGE = 25;
 
 export function useListSearch() {
   const search = useSearch({ from: "/" });
-  const navigate = useNavigate({ from: "/" });
   const states = STATES.filter((state) => search.state?.split(",").includes(state));
   // A label counts once it has its "=".
   const labels = search.label?.split(/,\s*/).filter((label) => /^[^=]+=/.test(label));
@@ -25,10 +24,12 @@ export function useListSearch() {
     limit: JOBS_PER_PAGE,
   };
 
-  /** Goes back to the first page. `replace` keeps each key that is typed out of the history. */
-  function change(changes: typeof search, replace = false) {
-    void navigate({ search: (old) => ({ ...old, cursor: undefined, ...changes }), replace });
-  }
+  return { search, states, query };
+}
 
-  return { search, states, query, change };
+/** A change goes back to the first page. `replace` keeps each key that is typed out of the history. */
+export function useListChange() {
+  const navigate = useNavigate({ from: "/" });
+  return (changes: ReturnType<typeof useListSearch>["search"], replace = false) =>
+    void navigate({ search: (old) => ({ ...old, cursor: undefined, ...changes }), replace });
 }

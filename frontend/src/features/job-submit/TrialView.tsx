@@ -84,11 +84,7 @@ export function TrialView({
               <JobLink id={last.id}>Its page has the logs.</JobLink>
             </Notice>
           )}
-          <Warnings
-            warnings={items(field(first?.report, "warnings")).filter(
-              (each) => !String(each).includes("max_events"),
-            )}
-          />
+          <Warnings warnings={items(field(first?.report, "warnings"))} />
           {trial.ended ? (
             <Prediction trial={trial} />
           ) : (

@@ -1,14 +1,15 @@
 import { NativeSelect, UnstyledButton } from "@mantine/core";
+import { useMemo } from "react";
 
 import { formatDuration, formatIn, type Unit } from "@/ui/format";
 
 import classes from "./Legend.module.css";
-import type { Mark, Series } from "./series";
+import { average, type Lines, type Mark, type Series } from "./series";
 
 const MOST_TIMES = 3;
 
 interface Props {
-  series: Series[];
+  lines: Lines;
   marks: Mark[];
   valueOf: (series: Series) => number | null;
   unitFor: (value: number) => Unit;
@@ -23,8 +24,25 @@ function timesOf({ seconds }: Mark): string {
   return rest > 0 ? `${first} and ${rest} more` : first;
 }
 
-export function Legend({ series, marks, valueOf, unitFor, isolated, onIsolate }: Props) {
-  const crowd = series.filter(({ inCrowd }) => inCrowd).map(({ name }) => name);
+export function Legend({
+  lines: { seconds, series },
+  marks,
+  valueOf,
+  unitFor,
+  isolated,
+  onIsolate,
+}: Props) {
+  const crowd = useMemo(() => {
+    // With their means, so that the odd one out can be found.
+    const described = ({ name, values }: Series) => {
+      const mean = average(seconds, values);
+      return {
+        value: name,
+        label: mean === null ? name : `${name}: ${formatIn(unitFor(mean), mean)} on average`,
+      };
+    };
+    return series.filter(({ inCrowd }) => inCrowd).map(described);
+  }, [seconds, series, unitFor]);
   const listed = series.filter(({ name, inCrowd }) => !inCrowd || name === isolated);
   return (
     <div role="group" aria-label="Legend" className={classes.legend}>
@@ -33,8 +51,9 @@ export function Legend({ series, marks, valueOf, unitFor, isolated, onIsolate }:
           aria-label="Worker"
           size="xs"
           mx={6}
+          w={170}
           data={[{ value: "", label: `All ${crowd.length} workers` }, ...crowd]}
-          value={crowd.find((name) => name === isolated) ?? ""}
+          value={crowd.find(({ value }) => value === isolated)?.value ?? ""}
           onChange={({ currentTarget }) => onIsolate(currentTarget.value || null)}
         />
       )}

@@ -26,10 +26,12 @@ interface Props {
 
 /** In the order of painting: areas from the highest down, each over the last, and then lines. */
 function layers({ series }: Lines, isolated: string | null) {
-  const shown = series.filter(({ name }) => isolated === null || name === isolated);
+  const shown = series.filter(({ name, inCrowd }) =>
+    isolated === null ? !inCrowd : name === isolated,
+  );
   const tops = heights(shown);
-  const all = shown.map(({ color, shape, inCrowd }, index) => ({
-    look: { color, shape, inCrowd: inCrowd && isolated === null },
+  const all = shown.map(({ color, shape }, index) => ({
+    look: { color, shape },
     values: tops[index] ?? [],
   }));
   const areas = all.filter(({ look }) => look.shape === "stacked").reverse();
@@ -86,7 +88,7 @@ export function TimeChart(props: Props) {
         {caption[summary]}.{lines.series.length > 1 && " Select a series to see it alone."}
       </Text>
       <Legend
-        series={lines.series}
+        lines={lines}
         marks={marks}
         valueOf={(series) => {
           if (summary === "peak") return peak([series]);

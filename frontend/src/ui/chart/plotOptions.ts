@@ -9,7 +9,7 @@ const FONT = "system-ui, sans-serif";
 
 /** All but the data. Times and values are in the units of their axes. */
 export interface Look {
-  series: Pick<Series, "color" | "shape" | "inCrowd">[];
+  series: Pick<Series, "color" | "shape">[];
   timeLabel: string;
   valueLabel: string;
   dark: boolean;
@@ -18,16 +18,14 @@ export interface Look {
   limit?: { value: number; label: string; onScale: boolean };
 }
 
-function drawn({ color, shape, inCrowd }: Look["series"][number], dark: boolean): uPlot.Series {
-  const line = { stroke: color, width: inCrowd ? 1 : 2, points: { show: false } };
+function drawn({ color, shape }: Look["series"][number], dark: boolean): uPlot.Series {
+  const line = { stroke: color, width: 2, points: { show: false } };
   switch (shape) {
     case "steps":
-      return inCrowd
-        ? { ...line, alpha: 0.4 }
-        : { ...line, paths: uPlot.paths.stepped?.({ align: -1 }) };
+      return { ...line, paths: uPlot.paths.stepped?.({ align: -1 }) };
     case "stacked": {
       const fill = `color-mix(in srgb, ${color} 55%, ${dark ? "#242424" : "white"})`;
-      return { ...line, width: inCrowd ? 0 : 1, fill };
+      return { ...line, width: 1, fill };
     }
     case "dashed":
       return { ...line, dash: [6, 4] };

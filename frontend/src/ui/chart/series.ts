@@ -7,7 +7,7 @@ export interface Series {
    * the stacked series before it. `dashed`: a line to compare the others with.
    */
   shape: "steps" | "stacked" | "dashed";
-  /** One of so many that it is drawn thin, and picked from a list. */
+  /** One of so many that it is drawn only once it is picked from a list. */
   inCrowd?: boolean;
   /** One for each time; null leaves a gap. */
   values: (number | null)[];
