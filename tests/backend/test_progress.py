@@ -48,7 +48,13 @@ def test_a_wide_job_s_timeline_has_fewer_times_but_both_ends(api, cluster, job_i
 
 
 def test_a_preview_stays_until_the_report_takes_its_place(api, cluster, job_id):
-    sums = {"values": [2, None], "variances": [2, None], "underflow": 0, "overflow": 1}
+    sums = {
+        "values": [2, None],
+        "variances": [2, None],
+        "underflow": 0,
+        "merged_bins": 1,
+        "overflow": 1,
+    }
     histogram = {"name": "h", "title": "\0", "x_label": "x", "edges": [0, 1, 2], **sums}
     preview = {"type": "preview", "events_read": 3, "cutflow": [], "histograms": [histogram]}
     cluster.beat(report(job_id) | {"preview": preview})

@@ -75,7 +75,7 @@ def test_a_running_job_is_drawn_live_and_can_be_cancelled(page: Page, service: S
         for series in ["Worker 0", "Worker 1"]:
             expect_drawn(throughput, series)
         memory = page.get_by_role("region", name="Memory")
-        for series in ["Shared, once", "Worker 0 private", "Worker 1 private", "Whole job (PSS)"]:
+        for series in ["Shared, once", "Worker 0 private", "Worker 1 private", "In all (PSS)"]:
             expect_drawn(memory, series)
 
         page.mouse.move(0, 0)

@@ -11,6 +11,8 @@ from e2e.pages import download, editor_text, expect_state, go, retype, submit
 from e2e.scene import write_muons
 from playwright.sync_api import Locator, Page, expect
 
+from hepherd.domain.job_text import parse_document
+
 PROCESSOR = """
 from factor import FACTOR
 
@@ -55,7 +57,10 @@ def test_a_newcomer_gets_from_a_data_file_to_a_plot_and_a_checked_output(
     page.keyboard.press("Enter")
     page.keyboard.type(" > 20) >= 2")
     page.get_by_label("Name in the cut flow").fill("two muons")
+    page.get_by_role("button", name="Move step 1 down").click()
     page.get_by_role("button", name="Move step 2 up").click()
+    page.get_by_label("From", exact=True).clear()
+    page.keyboard.type("0")
     page.get_by_role("button", name="+ Stream").click()
     page.get_by_label("Keep columns").press_sequentially("event, Muon_*")
     assert "  - filter: Sum(Muon_pt > 20) >= 2\n    name: two muons\n" in editor_text(page)
@@ -174,3 +179,36 @@ def test_every_example_passes_the_check_or_asks_for_its_files(page: Page) -> Non
     page.get_by_role("button", name="Undo").click()
     page.get_by_label("Find a column").fill("Particle_pdg")
     expect(page.get_by_role("row", name="Particle_pdgId")).to_be_visible()
+
+
+def test_no_edit_in_the_form_changes_what_it_was_not_aimed_at(page: Page) -> None:
+    go(page, "Submit")
+    retype(page, "input: {events: 5, first_event: 1}\nstreams: {all: {}, some: {filter: x}}")
+    page.get_by_label("Stream name").last.select_text()
+    page.keyboard.type("4mu")
+    for source in ("pythia8", "events"):
+        page.get_by_label("Events come from").focus()
+        page.get_by_label("Events come from").select_option(source)
+    expected = {
+        "input": {"events": 5, "first_event": 1},
+        "streams": {"all": {}, "4mu": {"filter": "x"}},
+    }
+    assert parse_document(editor_text(page).encode()) == expected
+
+    retype(page, 'command: [sh, -c, "echo a\\necho b"]')
+    expect(page.get_by_label("Command")).to_be_disabled()
+
+
+def test_a_trial_that_is_left_is_cancelled_and_never_replaces_the_draft(
+    page: Page, service: Service
+) -> None:
+    text = "name: left\ninput: {events: 1e6}\nstreams: {all: {}}\nresources: {memory: 1TB}"
+    go(page, "Submit")
+    retype(page, text)
+    page.get_by_role("button", name="Try on").click()
+    expect(page.get_by_role("region", name="Trial")).to_contain_text("Running 1,000 events")
+    [trial] = service.api.get("/api/v1/jobs", params={"search": "left"}).json()["items"]
+    page.goto(f"/jobs/{trial['id']}")
+    expect_state(page, "cancelled")
+    expect(page.get_by_role("alert", name="A trial")).to_be_visible()
+    expect(page.get_by_role("link", name="Clone")).to_have_count(0)

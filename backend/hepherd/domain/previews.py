@@ -24,6 +24,7 @@ class HistogramPreview(_Model):
     name: str
     title: str
     x_label: str
+    merged_bins: _Count = Field(description="How many of the file's bins each of these holds.")
     edges: list[float | None] = Field(min_length=2, max_length=201)
     values: list[_Sum]
     variances: list[_Sum] = Field(description="Sums of squared weights.")

@@ -118,8 +118,17 @@ export function retryJob({ id }: Job): Promise<JobDetail> {
   return bodyOf(client.POST("/api/v1/jobs/{id}/retry", of(id)));
 }
 
-export function cancelJob({ id }: Pick<Job, "id">): Promise<JobDetail> {
-  return bodyOf(client.POST("/api/v1/jobs/{id}/cancel", of(id)));
+export function cancelJob({ id }: Job): Promise<JobDetail> {
+  // Kept alive, so that a page that is being left can still stop its trial.
+  return bodyOf(client.POST("/api/v1/jobs/{id}/cancel", { ...of(id), keepalive: true }));
+}
+
+export function isTrial({ labels }: Job): boolean {
+  return TRIAL_LABEL in labels;
+}
+
+export function isCommand({ spec }: JobDetail): boolean {
+  return "command" in spec;
 }
 
 export function canCancel(job: Job): boolean {

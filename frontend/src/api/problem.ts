@@ -5,6 +5,7 @@ export class Problem extends Error {
     message: string,
     /** Where in a job file the mistake is, such as `steps[1].filter` or `line 3`. */
     readonly place?: string,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -30,7 +31,12 @@ export function readProblem(status: number, body: unknown): Problem {
   const place = text(body, "place");
   const detail = text(body, "detail") ?? `The service answered with HTTP status ${status}.`;
   const repeatsPlace = place !== undefined && detail.startsWith(`${place}: `);
-  return new Problem(status, repeatsPlace ? detail.slice(place.length + 2) : detail, place);
+  return new Problem(
+    status,
+    repeatsPlace ? detail.slice(place.length + 2) : detail,
+    place,
+    text(body, "code"),
+  );
 }
 
 declare module "@tanstack/react-query" {

@@ -151,7 +151,7 @@ export interface paths {
         };
         /**
          * Get Timeline
-         * @description The same as a list for each quantity; with over 64 workers, at fewer times.
+         * @description The same as a list for each quantity; with over 32 workers, at fewer times.
          */
         get: operations["getTimeline"];
         put?: never;
@@ -1334,6 +1334,11 @@ export interface components {
             title: string;
             /** X Label */
             x_label: string;
+            /**
+             * Merged Bins
+             * @description How many of the file's bins each of these holds.
+             */
+            merged_bins: number;
             /** Edges */
             edges: (number | null)[];
             /** Values */

@@ -23,7 +23,7 @@ export function JobPicker({ label, onPick, disabled }: Props) {
     <Select
       aria-label={label}
       placeholder={`${label}…`}
-      w={260}
+      w={210}
       disabled={disabled}
       searchable
       maxLength={200}

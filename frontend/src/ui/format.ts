@@ -61,6 +61,13 @@ export function formatValue(value: number): string {
   return size >= 1e6 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
 }
 
+/** A place on an axis, which may differ from its neighbour only in a late digit, as a run does. */
+export function formatEdge(value: number): string {
+  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e12
+    ? String(Number(value.toPrecision(12)))
+    : formatValue(value);
+}
+
 /** A bin's content: whole and with separators where it is large. */
 export function formatSum(sum: number): string {
   return Math.abs(sum) >= 1000 && Math.abs(sum) < 1e12 ? formatCount(sum) : formatValue(sum);

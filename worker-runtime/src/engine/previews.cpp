@@ -28,6 +28,7 @@ Json preview_of(const Histogram& histogram, std::span<const double> content) {
   return {{"name", histogram.name},
           {"title", histogram.title},
           {"x_label", histogram.x_label},
+          {"merged_bins", merged},
           {"edges", edges},
           {"values", values},
           {"variances", variances},

@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 
-import type { JobDetail } from "@/api/jobs";
+import { isCommand, type JobDetail } from "@/api/jobs";
 import { DataTable } from "@/ui/DataTable";
 import { saveCsv } from "@/ui/download";
 import { formatBytes, formatCount, formatDuration, formatRate } from "@/ui/format";
@@ -34,12 +34,17 @@ function rate({ report, events_per_second }: JobDetail) {
 }
 
 function outputBytes({ report }: JobDetail) {
-  return report && filesOf(report).reduce((sum, { bytes }) => sum + bytes, 0);
+  const files = filesOf(report);
+  return files.length > 0 ? files.reduce((sum, { bytes }) => sum + bytes, 0) : null;
 }
 
 const FIGURES: Figure[] = [
-  { name: "Events", of: (job) => job.events_done, format: formatCount },
-  { name: "Cores", of: (job) => job.cores, format: formatCount },
+  { name: "Events", of: (job) => (isCommand(job) ? null : job.events_done), format: formatCount },
+  {
+    name: "Cores, of all tasks",
+    of: (job) => job.cores * (numberAt(job.spec, "split", "tasks") ?? 1),
+    format: formatCount,
+  },
   { name: "Run time", unit: "s", of: runSeconds, format: formatDuration },
   { name: "Rate after start-up", unit: "events/s", of: rate, format: formatRate },
   {

@@ -43,7 +43,10 @@ export function Timelines({ jobs }: { jobs: Compared[] }) {
   if (timelines.every(({ seconds }) => seconds.length < 2)) return null;
   return (
     <Panels>
-      <Panel title="Throughput" description="Of all workers of each job’s latest attempt.">
+      <Panel
+        title="Throughput"
+        description="Of each job’s latest attempt: so, of a split job, one task."
+      >
         <TimeChart
           label="Each job’s event rate over time"
           quantity="Rate"

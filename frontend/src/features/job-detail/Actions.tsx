@@ -1,7 +1,15 @@
 import { Button, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 
-import { cancelJob, canRetry, type JobDetail, jobQuery, retryJob } from "@/api/jobs";
+import {
+  cancelJob,
+  canRetry,
+  isCommand,
+  isTrial,
+  type JobDetail,
+  jobQuery,
+  retryJob,
+} from "@/api/jobs";
 import { useMe } from "@/api/useMe";
 import { ActionButton } from "@/ui/ActionButton";
 
@@ -19,7 +27,7 @@ export function Actions({ job }: { job: JobDetail }) {
       >
         Compare with…
       </Button>
-      {canSubmit && (
+      {canSubmit && !isTrial(job) && (
         <Button
           variant="default"
           renderRoot={(props) => <Link to="/submit" search={{ from: job.id }} {...props} />}
@@ -32,7 +40,10 @@ export function Actions({ job }: { job: JobDetail }) {
           act={() => cancelJob(job)}
           changes={changes}
           failure="Could not cancel the job"
-          confirm={["The job stops. A retry goes on from its last checkpoint.", "Stop it"]}
+          confirm={[
+            `The job stops. A retry ${isCommand(job) ? "starts it anew" : "goes on from its last checkpoint"}.`,
+            "Stop it",
+          ]}
           disabled={job.cancel_requested}
         >
           {job.cancel_requested ? "Cancelling…" : "Cancel job"}

@@ -97,7 +97,7 @@ const Drawn = memo(function Drawn({ timeline, spec, ended, limit }: Props) {
           limit={limit}
           atRest={ended ? "peak" : "latest"}
         />
-        <Saving timeline={timeline} />
+        {!isCommand && <Saving timeline={timeline} />}
       </Panel>
       {Object.keys(field(spec, "streams") ?? {}).length > 0 && <Backlog {...{ timeline, ended }} />}
     </Panels>
@@ -122,7 +122,17 @@ export function Charts({
         const ended = job.terminal || !!attempt?.ended_at;
         if (timeline.seconds.length > 1) {
           const limit = attempt?.memory_bytes ?? job.memory_bytes;
-          return <Drawn {...{ timeline, ended, limit }} spec={job.spec} />;
+          const tasks = numberAt(job.spec, "split", "tasks") ?? 1;
+          return (
+            <>
+              {tasks > 1 && attempt && (
+                <Text size="sm">
+                  These charts are of task {attempt.task} alone, one of {tasks}.
+                </Text>
+              )}
+              <Drawn {...{ timeline, ended, limit }} spec={job.spec} />
+            </>
+          );
         }
         if (job.purged_at) return <Placeholder>The measurements have been removed.</Placeholder>;
         if (ended) return <Placeholder>It ended before its workers were measured.</Placeholder>;

@@ -1,7 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 
-import type { JobDetail } from "@/api/jobs";
+import { isTrial, type JobDetail } from "@/api/jobs";
 import { useMe } from "@/api/useMe";
 import { Notice } from "@/ui/Notice";
 import { Timestamp } from "@/ui/Timestamp";
@@ -23,7 +23,9 @@ function Failure({ job, code, message }: { job: JobDetail; code: string; message
           <Button
             size="xs"
             variant="default"
-            renderRoot={(props) => <Link to="/submit" search={{ from: job.id }} {...props} />}
+            renderRoot={(props) => (
+              <Link to="/submit" search={{ from: isTrial(job) ? undefined : job.id }} {...props} />
+            )}
           >
             Edit the job file
           </Button>
@@ -46,6 +48,11 @@ function Failure({ job, code, message }: { job: JobDetail; code: string; message
 export function Explanation({ job }: { job: JobDetail }) {
   return (
     <>
+      {isTrial(job) && (
+        <Notice title="A trial" color="gray">
+          It runs only the first events of the job file that was tried, on one core.
+        </Notice>
+      )}
       {job.error && <Failure job={job} {...job.error} />}
       {job.waiting_reason && (
         <Notice title="Why it waits" color="yellow">

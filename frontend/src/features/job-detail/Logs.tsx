@@ -93,15 +93,26 @@ function Matches({ id, attempt, files, search }: Of & { files: LogFile[]; search
   );
 }
 
-function AttemptLogs({ id, attempt, files, chosen }: Of & { files: LogFile[]; chosen?: number }) {
+function AttemptLogs({
+  id,
+  attempt,
+  files,
+  chosen,
+  failed,
+}: Of & { files: LogFile[]; chosen?: number; failed: boolean }) {
   const { log, search } = useSearch({ from: "/jobs/$jobId" });
   const navigate = useNavigate({ from: "/jobs/$jobId" });
   const attempts = useQuery(attemptsQuery(id)).data ?? [];
   const set = (changes: { log?: string; search?: string }) =>
     void navigate({ search: (old) => ({ ...old, ...changes }), replace: true, resetScroll: false });
   const named = (name?: string) => files.find((each) => each.name === name);
+  const likeliest = ["supervisor.log", failed ? "stderr.log" : "stdout.log"];
   const picked = named(log);
-  const file = picked ?? named("supervisor.log") ?? named("stdout.log") ?? files[0];
+  const file =
+    picked ??
+    [...likeliest.map(named), ...files].find((each) => each?.bytes) ??
+    named("stdout.log") ??
+    files[0];
   const options = files.map(({ name, bytes }) => ({
     value: name,
     label: `${name} (${formatBytes(bytes)})`,
@@ -147,6 +158,7 @@ export function Logs({ job, attempt }: { job: JobDetail; attempt?: number }) {
                 id={job.id}
                 attempt={shown.attempt}
                 files={shown.files}
+                failed={!!job.error}
                 chosen={attempt}
               />
             )

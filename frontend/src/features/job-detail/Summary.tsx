@@ -1,27 +1,29 @@
 import { Stack } from "@mantine/core";
 
-import type { JobDetail } from "@/api/jobs";
+import { isCommand, type JobDetail } from "@/api/jobs";
 import { Facts } from "@/ui/Facts";
 import { formatBytes, formatCount, formatRate } from "@/ui/format";
 import { ProgressBar, timeLeft } from "@/ui/JobState";
 import { Panel } from "@/ui/Panel";
+import { numberAt } from "@/ui/results/report";
 import { RunTime } from "@/ui/RunTime";
 import { Timestamp } from "@/ui/Timestamp";
 
 export function Summary({ job }: { job: JobDetail }) {
   const { events_done: done, events_total: total, events_per_second: rate } = job;
+  const tasks = numberAt(job.spec, "split", "tasks") ?? 1;
   const labels = Object.entries(job.labels).map((pair) => pair.join("="));
   return (
     <Panel title="Progress">
       <Stack gap="sm">
-        {!("command" in job.spec) && <ProgressBar job={job} />}
+        {!isCommand(job) && <ProgressBar job={job} />}
         <Facts
           facts={{
             Events: total !== null && `${formatCount(done)} of ${formatCount(total)}`,
             Rate: rate ? formatRate(rate) : null,
             "Time left": timeLeft(job),
             "Run time": job.started_at && <RunTime job={job} />,
-            Cores: job.cores,
+            Cores: tasks > 1 ? `${job.cores} in each of ${tasks} tasks` : job.cores,
             "Memory booked": formatBytes(job.memory_bytes),
             Node: job.node,
             Owner: job.owner,

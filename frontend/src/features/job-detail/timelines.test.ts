@@ -62,7 +62,7 @@ test("shared memory is under each worker's own", () => {
     "Shared, once": [300],
     "Worker 0 private": [10],
     "Worker 1 private": [20],
-    "Whole job (PSS)": [500],
+    "In all (PSS)": [500],
   });
 });
 

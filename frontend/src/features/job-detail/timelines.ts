@@ -60,7 +60,7 @@ export function memory(timeline: Timeline, noun = "Worker"): Lines {
   const series: Series[] = [
     { name: "Shared, once", color: GRAY, shape: "stacked", values: timeline.shared_bytes },
     ...own,
-    { name: "Whole job (PSS)", color: PINK, shape: "dashed", values: timeline.pss_bytes },
+    { name: "In all (PSS)", color: PINK, shape: "dashed", values: timeline.pss_bytes },
   ];
   return { seconds: timeline.seconds, series };
 }

@@ -74,7 +74,7 @@ export function BulkActions({ selected, onDeselect }: Props) {
                 "Cancelled",
                 selected.filter(canCancel),
                 cancelJob,
-                "They stop. A retry goes on from the last checkpoint.",
+                "They stop, and can be retried.",
               )}
             {canSubmit && action("Retry", "Retried", selected.filter(canRetry), retryJob)}
             {canSubmit &&

@@ -18,7 +18,10 @@ export function useListSearch() {
     state: states,
     owner: search.owner,
     label: labels,
-    without: search.trials ? undefined : TRIAL_LABEL,
+    without:
+      search.trials || labels?.some((label) => label.startsWith(`${TRIAL_LABEL}=`))
+        ? undefined
+        : TRIAL_LABEL,
     sort: search.sort as JobSearch["sort"], // the service refuses any other, and says so
     cursor: search.cursor,
     limit: JOBS_PER_PAGE,

@@ -36,7 +36,7 @@ export function ColumnList({
         <DataTable
           key={wanted}
           label="Columns"
-          first={5}
+          first={onPlot ? 5 : 50}
           rows={found}
           keyOf={({ name }) => name}
           columns={[

@@ -4,7 +4,7 @@ import { useState } from "react";
 
 import { type DataEntry, dataFileQuery, folderQuery } from "@/api/data";
 import { DataTable } from "@/ui/DataTable";
-import { counted, formatBytes } from "@/ui/format";
+import { formatBytes, formatCount } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Placeholder } from "@/ui/Placeholder";
 import { SearchInput } from "@/ui/SearchInput";
@@ -39,6 +39,7 @@ function FileView({
   const [chosen, choose] = useState("Events");
   const trees = query.data?.trees ?? [];
   const tree = trees.find(({ name }) => name === chosen) ?? trees[0];
+  const isUseless = query.error?.status === 422 || (query.isSuccess && !tree);
   const folder = path.slice(0, path.lastIndexOf("/")).replace(/[*?[]/g, "[$&]");
   const pick = (picked: string) =>
     onPick({
@@ -59,7 +60,7 @@ function FileView({
                 mb="xs"
                 data={trees.map(({ name, entries }) => ({
                   value: name,
-                  label: `${name}: ${counted(entries, "event")}`,
+                  label: `${name}: ${formatCount(entries)} ${entries === 1 ? "entry" : "entries"}`,
                 }))}
                 value={tree.name}
                 onChange={({ currentTarget }) => choose(currentTarget.value)}
@@ -67,7 +68,7 @@ function FileView({
               <ColumnList columns={tree.columns} />
             </div>
           ) : (
-            <Placeholder>The file has no tree of events.</Placeholder>
+            <Placeholder>The file has no TTree. An RNTuple cannot be read.</Placeholder>
           )
         }
       </Loaded>
@@ -75,12 +76,12 @@ function FileView({
         <Button variant="default" mr="auto" onClick={onBack}>
           Back
         </Button>
-        {path.endsWith(".root") && (
+        {path.endsWith(".root") && !isUseless && (
           <Button variant="default" onClick={() => pick(`${folder}/*.root`)}>
             Use every .root file of its folder
           </Button>
         )}
-        <Button autoFocus onClick={() => pick(path)}>
+        <Button autoFocus disabled={isUseless} onClick={() => pick(path)}>
           Use this file
         </Button>
       </Group>
@@ -159,6 +160,7 @@ export function DataBrowser({ events, onPick }: Props) {
           </Text>
           <SearchInput
             key={path}
+            autoFocus
             aria-label="Find in this folder"
             placeholder="Find in this folder"
             value={search}

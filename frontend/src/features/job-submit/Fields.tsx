@@ -29,12 +29,23 @@ interface Props {
 
 const PLAIN = { spellCheck: false, autoCapitalize: "off", autoComplete: "off" };
 
+/** Whether its text would be read back as the same value. */
+function fitsField(stored: unknown, list: Props["list"]): boolean {
+  if (typeof stored !== "object" || stored === null) return true;
+  const whole = list === "lines" ? /^\S(.*\S)?$/ : /^[^,\s]+$/;
+  return (
+    !!list &&
+    Array.isArray(stored) &&
+    stored.every((item) => typeof item === "string" && whole.test(item))
+  );
+}
+
 export function Field({ path, grow = 1, code, essential, list, ...labels }: Props) {
   const { at, textsAt, put, mistake } = useDraft();
   // The file has it trimmed and split, which must not get in the way of typing.
   const [typed, setTyped] = useState<string | null>(null);
   const stored = at(...path);
-  const isNested = !list && typeof stored === "object" && stored !== null;
+  const isNested = typed === null && !fitsField(stored, list);
   const value =
     typed ??
     (isNested
@@ -76,7 +87,7 @@ export function Field({ path, grow = 1, code, essential, list, ...labels }: Prop
   return <TextInput {...shared} onChange={({ currentTarget }) => change(currentTarget.value)} />;
 }
 
-/** The name of the key at the end of `path`. */
+/** The name of the key at the end of `path`. It changes on leaving, as that may reorder the rows. */
 export function KeyField({ path, ...labels }: Pick<Props, "path" | "label" | "aria-label">) {
   const { keysAt, edit } = useDraft();
   const [typed, setTyped] = useState<string | null>(null);
@@ -91,11 +102,11 @@ export function KeyField({ path, ...labels }: Pick<Props, "path" | "label" | "ar
       classNames={{ input: classes.code }}
       value={typed ?? key}
       error={isTaken && "That name is taken."}
-      onChange={({ currentTarget: { value } }) => {
-        setTyped(value);
-        if (value.trim()) edit((text) => rename(text, path, value.trim()));
+      onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+      onBlur={() => {
+        if (typed?.trim()) edit((text) => rename(text, path, typed.trim()));
+        setTyped(null);
       }}
-      onBlur={() => setTyped(null)}
     />
   );
 }

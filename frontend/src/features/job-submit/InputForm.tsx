@@ -1,4 +1,5 @@
 import { Group, NativeSelect, Stack } from "@mantine/core";
+import { useState } from "react";
 
 import { JobPicker } from "@/ui/JobPicker";
 import { Panel } from "@/ui/Panel";
@@ -55,7 +56,8 @@ function Files() {
 }
 
 export function InputForm() {
-  const { keysAt, put } = useDraft();
+  const { at, keysAt, put } = useDraft();
+  const [left, setLeft] = useState<Partial<Record<string, Value>>>({});
   const source = keysAt("input").find((key) => Object.hasOwn(SOURCES, key)) ?? "files";
   const fields = [
     ["max_events"],
@@ -71,9 +73,11 @@ export function InputForm() {
             flex="2 1 12rem"
             data={Object.entries(SOURCES).map(([value, { label }]) => ({ value, label }))}
             value={source}
-            onChange={({ currentTarget: { value } }) =>
-              put(["input"], { [value]: SOURCES[value]?.blank ?? "" })
-            }
+            onChange={({ currentTarget: { value } }) => {
+              // What was typed for a source comes back with it.
+              setLeft({ ...left, [source]: at("input") as Value | undefined });
+              put(["input"], left[value] ?? { [value]: SOURCES[value]?.blank ?? "" });
+            }}
           />
           {source === "events" && <Field path={["input", "events"]} label="Events" essential />}
           {source === "pythia8" && (

@@ -1,10 +1,11 @@
 import { ActionIcon, Button, CloseButton, Group, Stack, Text } from "@mantine/core";
+import { flushSync } from "react-dom";
 
 import { Panel } from "@/ui/Panel";
 import { items } from "@/ui/results/report";
 
 import { Card } from "./Card";
-import { useDraft } from "./draft";
+import { focusStep, useDraft } from "./draft";
 import { OtherMistake } from "./Fields";
 import { move } from "./jobDocument";
 import { STEP_KINDS } from "./stepKinds";
@@ -20,7 +21,11 @@ function Step({ index, count }: { index: number; count: number }) {
         variant="subtle"
         c="var(--mantine-color-text)"
         aria-label={`Move step ${index + 1} ${direction}`}
-        onClick={() => edit((text) => move(text, ["steps"], index, to))}
+        data-move={direction}
+        onClick={() => {
+          flushSync(() => edit((text) => move(text, ["steps"], index, to)));
+          focusStep(to, `[data-move=${direction}]`);
+        }}
       >
         {arrow}
       </ActionIcon>
@@ -34,7 +39,10 @@ function Step({ index, count }: { index: number; count: number }) {
           {mover("↓", "down", index + 1)}
           <CloseButton
             aria-label={`Remove step ${index + 1}`}
-            onClick={() => put(path, undefined)}
+            onClick={() => {
+              flushSync(() => put(path, undefined));
+              focusStep(index, "input");
+            }}
           />
         </>
       }
@@ -62,7 +70,7 @@ export function StepsForm() {
         {steps.length > MOST_SHOWN && (
           <Text size="sm">The job file has {steps.length - MOST_SHOWN} more.</Text>
         )}
-        <Group role="group" aria-label="Add a step" gap={6}>
+        <Group role="group" aria-label="Add a step" data-add-step gap={6}>
           {Object.values(STEP_KINDS).map(({ label, blank }) => (
             <Button key={label} variant="default" size="xs" onClick={() => addStep(blank(steps))}>
               + {label}

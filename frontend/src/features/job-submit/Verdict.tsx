@@ -21,6 +21,12 @@ function found({ events, steps: checked = 0, warnings = [] }: CheckedJob, steps:
   ].join(" ");
 }
 
+function unchecked({ code, message }: Problem): string {
+  if (code === "no_output")
+    return "Next, press Plot beside a column, or add a histogram or a stream.";
+  return `Not checked. ${sentence(message)}`;
+}
+
 /** What the service's check of the job file has found. */
 export function Verdict({ check: { data, error }, mistake, steps, onShow }: Props) {
   return (
@@ -43,11 +49,7 @@ export function Verdict({ check: { data, error }, mistake, steps, onShow }: Prop
         <>
           {!data && !error && <Loader size="xs" />}
           <Text size="sm" c="dimmed" lineClamp={3}>
-            {data
-              ? found(data, steps)
-              : error
-                ? `Not checked. ${sentence(error.message)}`
-                : "Checking…"}
+            {data ? found(data, steps) : error ? unchecked(error) : "Checking…"}
           </Text>
         </>
       )}

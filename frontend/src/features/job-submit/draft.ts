@@ -7,7 +7,7 @@ import type { Column } from "@/api/data";
 import type { Problem } from "@/api/problem";
 import { items } from "@/ui/results/report";
 
-import { type Path, set, type Value, valueAt } from "./jobDocument";
+import { move, type Path, set, type Value, valueAt } from "./jobDocument";
 
 export interface Draft {
   value: unknown;
@@ -37,13 +37,26 @@ export function useDraft() {
         .flat()
         .filter((item): item is string => typeof item === "string" && item !== ""),
     put: (path: Path, value: Value | undefined) => draft.edit((text) => set(text, path, value)),
-    /** It takes the focus, as it may be out of sight. */
+    /** It goes before the last histograms, so that it shows in them; and it takes the focus. */
     addStep: (step: Value) => {
-      const index = items(at("steps")).length;
-      flushSync(() => draft.edit((text) => set(text, ["steps", index], step)));
-      document.querySelector<HTMLElement>(`[data-step="${index}"] input`)?.focus();
+      const steps = items(at("steps"));
+      const isPlot = (each: unknown) => keysOf(each).includes("histogram");
+      const index = isPlot(step) ? steps.length : steps.findLastIndex((each) => !isPlot(each)) + 1;
+      flushSync(() =>
+        draft.edit((text) =>
+          move(set(text, ["steps", steps.length], step), ["steps"], steps.length, index),
+        ),
+      );
+      focusStep(index, "input");
     },
   };
+}
+
+/** Falls back on its first field, and then on the buttons that add steps. */
+export function focusStep(index: number, selector: string) {
+  const find = (within: string) => document.querySelector<HTMLElement>(within);
+  const step = `[data-step="${index}"]`;
+  (find(`${step} ${selector}`) ?? find(`${step} input`) ?? find("[data-add-step] button"))?.focus();
 }
 
 export function keysOf(value: unknown): string[] {

@@ -65,3 +65,24 @@ test("a place is within its own ancestors only", () => {
   expect(isWithin("steps[1].define.xy", ["steps", 1])).toBe(true);
   expect(isWithin("steps[1].define.xy", ["steps", 1, "define", "x"])).toBe(false);
 });
+
+test("a list's item may be emptied, or set before the others are", () => {
+  expect(set("bins: [1, 2, 3]\n", ["bins", 1], "")).toBe('bins: [1, "", 3]\n');
+  expect(read(set("a: 1\n", ["bins", 2], "5")).value).toEqual({ a: "1", bins: ["", "", "5"] });
+});
+
+test("quotes stay if the user chose them, and go if YAML only needed them for a while", () => {
+  expect(set('tag: "007"\n', ["tag"], "0071")).toBe('tag: "0071"\n');
+  expect(set(set("x: 1\n", ["x"], "-"), ["x"], "-5")).toBe("x: -5\n");
+});
+
+test("a list keeps its layout and comments, and its first item moves with the one above it", () => {
+  const text = "files:\n  # 2017B\n  - a\n  - b # bad\n";
+  expect(set(text, ["files"], ["a", "bc"])).toBe(text.replace("- b", "- bc"));
+  expect(set(text, ["files"], ["a", "b", "c"])).toBe(`${text}  - c\n`);
+  expect(move(text, ["files"], 0, 1)).toBe("files:\n  - b # bad\n  # 2017B\n  - a\n");
+});
+
+test("JSON is edited into lines of YAML", () => {
+  expect(set('{"input": {"events": 1}}', ["name"], "x")).toBe('"input":\n  "events": 1\nname: x\n');
+});

@@ -10,6 +10,7 @@ import {
   isNode,
   isScalar,
   isSeq,
+  type Node,
   parseDocument,
   visit,
 } from "yaml";
@@ -33,13 +34,52 @@ export function read(text: string): Reading {
   const document = parse(text);
   const [error] = document.errors;
   if (error) {
-    return { value: {}, obstacle: `Line ${error.linePos?.[0].line ?? 1} is not valid YAML.` };
+    const cause = error.message.replace(/ at line .*/s, "");
+    return {
+      value: {},
+      obstacle: `Line ${error.linePos?.[0].line ?? 1} is not valid YAML. ${cause}.`,
+    };
   }
   const aliases: string[] = [];
-  visit(document, { Alias: (_, { source }) => void aliases.push(source) });
-  if (aliases.length > 0)
-    return { value: {}, obstacle: `The alias *${aliases[0]} is beyond the form.` };
+  visit(document, {
+    Alias: (_, { source }) => void aliases.push(source),
+    Scalar(key, scalar) {
+      if (
+        key === "value" &&
+        scalar.type === "PLAIN" &&
+        ["null", "~"].includes(String(scalar.value))
+      )
+        scalar.value = "";
+    },
+  });
+  if (aliases.length > 0) {
+    const advice =
+      "If it is a pattern, put it in quotes. Otherwise edit the YAML, and submit without a trial.";
+    return { value: {}, obstacle: `YAML reads *${aliases[0]} as an alias. ${advice}` };
+  }
   return { value: document.toJS() };
+}
+
+/** An edit that cannot be written as YAML is not made. JSON comes out in YAML's block style. */
+function edited(text: string, change: (document: Document) => void): string {
+  const document = parse(text);
+  const isJson = isMap(document.contents) && document.contents.flow;
+  try {
+    change(document);
+    visit(document, {
+      Collection(_, collection) {
+        if (isJson && (isMap(collection) || !collection.items.every(isScalar)))
+          collection.flow = false;
+      },
+      Scalar(key, scalar) {
+        if (typeof key === "number" && scalar.value === "") scalar.type = "QUOTE_DOUBLE";
+      },
+    });
+    const result = document.toString(STYLE);
+    return parse(result).errors.length > 0 ? text : result;
+  } catch {
+    return text;
+  }
 }
 
 export function valueAt(value: unknown, path: Path): unknown {
@@ -67,49 +107,77 @@ function nodeOf(document: Document, value: Value) {
 function prepare(document: Document, path: Path) {
   path.forEach((key, depth) => {
     const within = path.slice(0, depth);
-    const found: unknown = document.getIn(within, true);
-    const isEmpty = isCollection(found) && found.items.length === 0;
-    if (isEmpty) found.flow = false;
-    if (typeof key === "number" ? isSeq(found) : isMap(found)) return;
-    const made = document.createNode(typeof key === "number" ? [] : {});
-    if (depth === 0) document.contents = made;
-    else document.setIn(within, made);
+    let found: unknown = document.getIn(within, true);
+    if (!(typeof key === "number" ? isSeq(found) : isMap(found))) {
+      const made = document.createNode(typeof key === "number" ? [] : {});
+      if (depth === 0) document.contents = made;
+      else document.setIn(within, made);
+      found = made;
+    }
+    if (isCollection(found) && found.items.length === 0) found.flow = false;
+    while (isSeq(found) && found.items.length < Number(key)) found.add(document.createNode(""));
   });
 }
 
-/** Undefined removes the key or the item. A comment beside the old value stays. */
+/** Carries over what the user gave the old value: comments, quotes, and a list's layout. */
+function inherit(node: Node, old: Node) {
+  Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+  // Quotes that YAML does not need are there to keep "007" a text.
+  if (
+    isScalar(node) &&
+    isScalar(old) &&
+    old.type?.startsWith("QUOTE") &&
+    /^[\w.+-]*\w$/.test(String(old.value))
+  ) {
+    node.type = old.type;
+  }
+  if (isSeq(node) && isSeq(old) && old.items.length > 0) {
+    node.flow = old.flow;
+    const isEdit = node.items.length === old.items.length;
+    node.items.forEach((item, index) => {
+      const before = isEdit
+        ? old.items[index]
+        : old.items.find((each) => String(each) === String(item));
+      if (isNode(item) && isNode(before)) inherit(item, before);
+    });
+  }
+}
+
+/** Undefined removes the key or the item. */
 export function set(text: string, path: Path, value: Value | undefined): string {
-  const document = parse(text);
-  const old: unknown = document.getIn(path, true);
-  if (value === undefined) {
-    if (old === undefined) return text;
-    document.deleteIn(path);
-  } else {
+  return edited(text, (document) => {
+    const old: unknown = document.getIn(path, true);
+    if (value === undefined) {
+      if (old !== undefined) document.deleteIn(path);
+      return;
+    }
     prepare(document, path);
     const node = nodeOf(document, value);
-    if (isNode(old))
-      Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+    if (isNode(old)) inherit(node, old);
     document.setIn(path, node);
-  }
-  return document.toString(STYLE);
+  });
 }
 
 /** Gives the key at the end of `path` another name, in its place. */
 export function rename(text: string, path: Path, name: string): string {
-  const document = parse(text);
-  const map: unknown = document.getIn(path.slice(0, -1), true);
-  const pair =
-    isMap(map) && !map.has(name) && map.items.find(({ key }) => String(key) === path.at(-1));
-  if (!pair) return text;
-  if (isScalar(pair.key)) pair.key.value = name;
-  return document.toString(STYLE);
+  return edited(text, (document) => {
+    const map: unknown = document.getIn(path.slice(0, -1), true);
+    const pair =
+      isMap(map) && !map.has(name) && map.items.find(({ key }) => String(key) === path.at(-1));
+    if (pair && isScalar(pair.key)) pair.key.value = name;
+  });
 }
 
 export function move(text: string, list: Path, from: number, to: number): string {
-  const document = parse(text);
-  const found: unknown = document.getIn(list, true);
-  if (isSeq(found)) found.items.splice(to, 0, ...found.items.splice(from, 1));
-  return document.toString(STYLE);
+  return edited(text, (document) => {
+    const found: unknown = document.getIn(list, true);
+    if (!isSeq(found) || from === to) return;
+    // The parser gives the first item's comment to the list.
+    const [first] = found.items;
+    if (isNode(first) && found.commentBefore)
+      [first.commentBefore, found.commentBefore] = [found.commentBefore, null];
+    found.items.splice(to, 0, ...found.items.splice(from, 1));
+  });
 }
 
 /** As the service names places: `steps[1].filter`. */

@@ -53,6 +53,6 @@ export function useChecks(text: string, { value }: Reading) {
   // A mistake in the input comes first in the form, and makes others of what follows.
   const mistake =
     refusal.find((error) => error?.place?.startsWith("input")) ??
-    (whole.error?.status === 422 ? whole.error : null);
+    (whole.error?.status === 422 && whole.error.code !== "no_output" ? whole.error : null);
   return { whole, input, columns, mistake };
 }

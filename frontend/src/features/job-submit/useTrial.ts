@@ -1,5 +1,6 @@
 /** Tries a job file: ordinary short jobs, one after the other, with a label that marks them. */
 
+import { useWindowEvent } from "@mantine/hooks";
 import { type QueryClient, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 
@@ -65,15 +66,18 @@ async function follow(
   seen: (job: JobDetail) => void,
 ) {
   let job = first;
+  const cancel = () => void cancelJob(first).catch(() => "it has ended already");
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel);
   seen(job);
   while (!job.terminal) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (signal.aborted) await cancelJob(job);
     signal.throwIfAborted();
     const known = job;
     job = await queries.query(jobQuery(job.id)).catch(() => known);
     seen(job);
   }
+  signal.removeEventListener("abort", cancel);
   return job;
 }
 
@@ -103,6 +107,7 @@ export function useTrial() {
   const [trial, setTrial] = useState<Trial | null>(null);
   const stopper = useRef<AbortController>(null);
   useEffect(() => () => stopper.current?.abort(), []);
+  useWindowEvent("pagehide", () => stopper.current?.abort());
 
   function close() {
     stopper.current?.abort();

@@ -14,7 +14,7 @@ export interface Look {
   valueLabel: string;
   dark: boolean;
   marks: Mark[];
-  /** Drawn at the top if it is off the scale. */
+  /** Only named, at the top, if it is off the scale. */
   limit?: { value: number; label: string; onScale: boolean };
 }
 
@@ -63,13 +63,9 @@ function annotate(plot: uPlot, { marks, limit }: Look, textColor: string) {
   }
   if (limit) {
     const y = limit.onScale ? plot.valToPos(limit.value, "y", true) : bbox.top;
-    rule(RED, limit.onScale ? [] : [8, 6], [bbox.left, y], [right, y]);
+    if (limit.onScale) rule(RED, [], [bbox.left, y], [right, y]);
     ctx.textAlign = "right";
-    ctx.fillText(
-      limit.onScale ? limit.label : `${limit.label}, above the scale`,
-      right,
-      y - 2 * ratio,
-    );
+    ctx.fillText(limit.onScale ? limit.label : `↑ ${limit.label}, far above`, right, y - 2 * ratio);
   }
   ctx.restore();
 }

@@ -3,11 +3,11 @@ import { useElementSize } from "@mantine/hooks";
 import { useRef, useState } from "react";
 
 import { save, saveCsv } from "@/ui/download";
-import { formatSum, formatValue } from "@/ui/format";
+import { formatEdge, formatSum } from "@/ui/format";
 import { Panel } from "@/ui/Panel";
 import { SmallButton } from "@/ui/SmallButton";
 
-import { binAt, errorAt, highestBin, normalised } from "./bins";
+import { binAt, caveatsOf, errorAt, highestBin, normalised } from "./bins";
 import { HistogramPlot, type Layer } from "./HistogramPlot";
 import { pngOf, svgOf } from "./picture";
 
@@ -20,7 +20,7 @@ interface Props {
   layers: Layer[];
 }
 
-function shown(value: number | null | undefined, format = formatValue): string {
+function shown(value: number | null | undefined, format = formatEdge): string {
   return typeof value === "number" ? format(value) : "not finite";
 }
 
@@ -68,7 +68,7 @@ export function HistogramPanel({ name, title, description, xLabel, layers: given
   return (
     <Panel
       title={title}
-      description={description}
+      description={[description, ...caveatsOf(given, log)].filter(Boolean).join(" ")}
       actions={
         <>
           {given.length > 1 && (

@@ -1,7 +1,7 @@
 import { scaleLinear, scaleLog } from "d3-scale";
 import type { Ref } from "react";
 
-import { formatValue } from "@/ui/format";
+import { formatEdge, formatValue } from "@/ui/format";
 
 import { type Bins, errorAt, valueRange } from "./bins";
 
@@ -93,7 +93,7 @@ export function HistogramPlot({ ref, title, xLabel, yLabel, layers, log, width, 
         <g key={tick} transform={`translate(${x(tick)},${BASE})`}>
           <path d="M0,0V5" stroke="currentColor" />
           <text y={18} textAnchor="middle">
-            {formatValue(tick)}
+            {formatEdge(tick)}
           </text>
         </g>
       ))}

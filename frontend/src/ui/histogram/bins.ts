@@ -1,3 +1,5 @@
+import { counted } from "@/ui/format";
+
 export interface Bins {
   /** One more than the values. */
   edges: number[];
@@ -5,6 +7,8 @@ export interface Bins {
   values: (number | null)[];
   /** Sums of squared weights, where the report has them. */
   variances?: (number | null)[];
+  /** How many of the ROOT file's bins each of these holds. */
+  merged?: number;
 }
 
 /** Scaled so that the bins add up to 1; unchanged if they add up to nothing. */
@@ -16,6 +20,21 @@ export function normalised<Some extends Bins>(bins: Some): Some {
     values: bins.values.map((value) => value && value / total),
     variances: bins.variances?.map((variance) => variance && variance / total ** 2),
   };
+}
+
+/** What a reader could not tell from the plot. */
+export function caveatsOf(all: Bins[], log: boolean): string[] {
+  const values = all.flatMap((bins) => bins.values);
+  const merged = Math.max(...all.map((bins) => bins.merged ?? 1));
+  const [lost, negative] = [
+    values.filter((value) => value === null),
+    values.filter((value) => (value ?? 0) < 0),
+  ];
+  return [
+    merged > 1 && `Each bin here is ${merged} of the ROOT file’s.`,
+    lost.length > 0 && `Not drawn, as not finite: ${counted(lost.length, "bin")}.`,
+    log && negative.length > 0 && `Not drawn, as negative: ${counted(negative.length, "bin")}.`,
+  ].filter((caveat) => caveat !== false);
 }
 
 export function errorAt({ variances }: Bins, bin: number): number {

@@ -16,6 +16,7 @@ export function histogramsOf({ histograms }: Results) {
       bins: {
         edges: items(field(preview, "edges")).map(Number),
         values: sums(field(preview, "values")),
+        merged: numberAt(preview, "merged_bins"),
         variances: variances === undefined ? undefined : sums(variances),
       },
     };
