@@ -173,7 +173,8 @@ def test_a_failed_job_leads_with_its_cause_and_is_retried_once_that_is_mended(
 
 
 def test_a_refused_job_is_edited_at_its_mistake(page: Page, service: Service) -> None:
-    spec = counting_job(10) | {"steps": [{"filter": "nope"}], "streams": {"a": {}}}
+    spec = counting_job(10)
+    spec["steps"].insert(0, {"filter": "nope"})
     page.goto(f"/jobs/{service.submit(spec)}")
     cause = page.get_by_role("alert", name="Why it failed")
     expect(cause).to_contain_text("steps[0].filter")

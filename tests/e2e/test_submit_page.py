@@ -1,5 +1,6 @@
 """Making a job in the browser."""
 
+import json
 import re
 from pathlib import Path
 
@@ -199,10 +200,10 @@ def test_no_edit_in_the_form_changes_what_it_was_not_aimed_at(page: Page) -> Non
     expect(page.get_by_label("Command")).to_be_disabled()
 
 
-def test_a_trial_that_is_left_is_cancelled_and_never_replaces_the_draft(
+def test_a_trial_that_is_left_is_cancelled_and_cannot_be_cloned(
     page: Page, service: Service
 ) -> None:
-    text = "name: left\ninput: {events: 1e6}\nstreams: {all: {}}\nresources: {memory: 1TB}"
+    text = json.dumps(counting_job(10**6) | {"name": "left", "resources": {"memory": "1TB"}})
     go(page, "Submit")
     retype(page, text)
     page.get_by_role("button", name="Try on").click()
