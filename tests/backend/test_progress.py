@@ -5,6 +5,9 @@ from backend.cluster import problem, report, samples
 from backend.served import write
 
 from hepherd.db.tables import SampleRow
+from hepherd.domain.previews import Preview
+from hepherd.domain.telemetry import Finished
+from hepherd.node import progress
 from hepherd.services import logs
 
 
@@ -62,6 +65,21 @@ def test_a_preview_stays_until_the_report_takes_its_place(api, cluster, job_id):
     assert api.get(f"/api/v1/jobs/{job_id}/preview").json() == preview
     cluster.beat(report(job_id, status="succeeded"))
     assert api.get(f"/api/v1/jobs/{job_id}/preview").json()["histograms"] == []
+
+
+def test_a_node_holds_back_large_previews_but_never_the_last(monkeypatch):
+    monkeypatch.setattr(progress, "_PREVIEW_BINS_A_SECOND", 1e-6)
+    sums = {"values": [1], "variances": [1], "underflow": 0, "merged_bins": 1, "overflow": 0}
+    histogram = {"name": "h", "title": "h", "x_label": "x", "edges": [0, 1], **sums}
+    first, last = (Preview(events_read=n, cutflow=[], histograms=[histogram]) for n in (1, 2))
+    attempt = progress.Progress("a", 1, lambda: None)
+    attempt.show(first)
+    assert (sent := attempt.report()).preview == first
+    attempt.show(last)
+    attempt.acknowledge(sent)
+    assert attempt.report().preview is None
+    attempt.end(Finished(status="interrupted"))
+    assert attempt.report().preview == last
 
 
 def test_logs_are_searched_for_plain_text_within_limits(api, deployment, job_id, monkeypatch):

@@ -213,3 +213,14 @@ def test_a_trial_that_is_left_is_cancelled_and_cannot_be_cloned(
     expect_state(page, "cancelled")
     expect(page.get_by_role("alert", name="A trial")).to_be_visible()
     expect(page.get_by_role("link", name="Clone")).to_have_count(0)
+
+
+def test_an_axis_is_fitted_to_the_values_that_reach_it(page: Page) -> None:
+    spec = counting_job(10**6)
+    spec["steps"][0]["histogram"]["value"] = "100. * entry_"
+    spec["steps"] = [{"filter": "entry_ >= 100"}, *spec["steps"], {"filter": "unfinished +"}]
+    go(page, "Submit")
+    retype(page, json.dumps(spec))
+    page.get_by_role("button", name="Fit the axis").click()
+    expect(page.get_by_label("To", exact=True)).to_have_value("100000")
+    expect(page.get_by_label("From", exact=True)).to_have_value("10000")

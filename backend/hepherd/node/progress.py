@@ -10,6 +10,8 @@ from hepherd.domain.previews import Preview
 from hepherd.domain.telemetry import Finished, Sample
 
 _MAX_UNSENT = 64
+# Or many jobs with many histograms would fill every heartbeat.
+_PREVIEW_BINS_A_SECOND = 1000
 
 
 class Progress:
@@ -28,6 +30,7 @@ class Progress:
         self._unsent: dict[int, Sample] = {}
         self._sample_count = 0
         self._preview: Preview | None = None
+        self._next_preview_at = 0.0
         self._outcome: Finished | None = None
 
     def begin(self) -> None:
@@ -54,6 +57,7 @@ class Progress:
 
     def report(self) -> AttemptReport:
         with self._lock:
+            is_due = self._outcome is not None or time.monotonic() >= self._next_preview_at
             return AttemptReport(
                 job_id=self._job_id,
                 number=self._number,
@@ -63,7 +67,7 @@ class Progress:
                 cpus=self.cpus,
                 peak_memory_bytes=self.peak_memory_bytes,
                 used_memory_bytes=self.used_memory_bytes,
-                preview=self._preview,
+                preview=self._preview if is_due else None,
                 fit=self.fit,
             )
 
@@ -71,5 +75,8 @@ class Progress:
         with self._lock:
             for serial in report.samples:
                 self._unsent.pop(serial, None)
+            if report.preview is not None:
+                bins = sum(len(histogram.values) for histogram in report.preview.histograms)
+                self._next_preview_at = time.monotonic() + bins / _PREVIEW_BINS_A_SECOND
             if report.preview is self._preview:
                 self._preview = None

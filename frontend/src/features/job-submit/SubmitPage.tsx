@@ -87,7 +87,7 @@ function Composer() {
             {reading.obstacle}
           </Notice>
         ) : (
-          <DraftContext value={{ value: reading.value, edit: setText, mistake, columns }}>
+          <DraftContext value={{ text, value: reading.value, edit: setText, mistake, columns }}>
             <JobForm input={input} />
           </DraftContext>
         )}

@@ -10,6 +10,7 @@ import { items } from "@/ui/results/report";
 import { move, type Path, set, type Value, valueAt } from "./jobDocument";
 
 export interface Draft {
+  text: string;
   value: unknown;
   edit: (change: (text: string) => string) => void;
   mistake: Problem | null;
@@ -17,6 +18,7 @@ export interface Draft {
 }
 
 export const DraftContext = createContext<Draft>({
+  text: "",
   value: {},
   edit: () => undefined,
   mistake: null,

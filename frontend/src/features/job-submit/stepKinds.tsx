@@ -9,6 +9,7 @@ import { field, items } from "@/ui/results/report";
 import { BrowseButton } from "./BrowseButton";
 import { keysOf, unusedName, useDraft } from "./draft";
 import { Entries, Field, Row } from "./Fields";
+import { FitButton } from "./FitButton";
 import { type Path, set, type Value } from "./jobDocument";
 import { UploadButton } from "./UploadButton";
 
@@ -78,6 +79,7 @@ function Histogram({ step }: { step: Path }) {
         <Field path={of("x_label")} label="Axis and unit" placeholder="pT (GeV)" />
         <Field path={of("weight")} label="Weight" placeholder="1" code />
       </Row>
+      {at(...of("edges")) === undefined && <FitButton index={Number(step.at(-1))} />}
     </>
   );
 }

@@ -1,18 +1,17 @@
-/** Tries a job file: ordinary short jobs, one after the other, with a label that marks them. */
+/** Tries a job file: short jobs, one after the other, until there are enough to predict from. */
 
-import { useWindowEvent } from "@mantine/hooks";
 import { type QueryClient, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 
 import { nodesQuery } from "@/api/cluster";
 import { checkQuery } from "@/api/data";
-import { cancelJob, type JobDetail, jobQuery, submitJobText, TRIAL_LABEL } from "@/api/jobs";
+import type { JobDetail } from "@/api/jobs";
 import { Problem } from "@/api/problem";
 
-import { type Path, read, set, valueAt } from "./jobDocument";
+import { type Path, read, valueAt } from "./jobDocument";
 import { nextEvents, type Run, runOf, type Shape } from "./prediction";
+import { runShortened, useStopper } from "./shortJobs";
 
-const POLL_MS = 400;
 const DEFAULT_CORES = 8; // as the service books them for `workers: auto`
 
 export interface Trial {
@@ -23,20 +22,6 @@ export interface Trial {
   runs: Run[];
   problem?: Problem;
   ended: boolean;
-}
-
-function shortened(text: string, events: number): string {
-  const changes: [Path, string | undefined][] = [
-    [["input", "max_events"], String(events)],
-    [["execution", "workers"], "1"],
-    [["execution", "threads"], undefined],
-    [["resources", "cores"], "1"],
-    [["split"], undefined],
-    [["output"], undefined],
-  ];
-  if (valueAt(read(text).value, ["resources", "memory"]) === "auto")
-    changes.push([["resources", "memory"], undefined]);
-  return changes.reduce((changed, [path, value]) => set(changed, path, value), text);
 }
 
 async function shapeOf(queries: QueryClient, text: string): Promise<Shape> {
@@ -59,28 +44,6 @@ async function shapeOf(queries: QueryClient, text: string): Promise<Shape> {
   };
 }
 
-async function follow(
-  queries: QueryClient,
-  first: JobDetail,
-  signal: AbortSignal,
-  seen: (job: JobDetail) => void,
-) {
-  let job = first;
-  const cancel = () => void cancelJob(first).catch(() => "it has ended already");
-  if (signal.aborted) cancel();
-  signal.addEventListener("abort", cancel);
-  seen(job);
-  while (!job.terminal) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    signal.throwIfAborted();
-    const known = job;
-    job = await queries.query(jobQuery(job.id)).catch(() => known);
-    seen(job);
-  }
-  signal.removeEventListener("abort", cancel);
-  return job;
-}
-
 async function conduct(
   queries: QueryClient,
   text: string,
@@ -90,9 +53,7 @@ async function conduct(
   const shape = await shapeOf(queries, text);
   const [jobs, runs]: [JobDetail[], Run[]] = [[], []];
   for (let events; (events = nextEvents(runs, shape.events)) !== null;) {
-    signal.throwIfAborted();
-    const submitted = await submitJobText(shortened(text, events), { [TRIAL_LABEL]: "yes" });
-    const job = await follow(queries, submitted, signal, (latest) =>
+    const job = await runShortened(queries, text, events, signal, (latest) =>
       show({ shape, jobs: [...jobs, latest] }),
     );
     if (job.state !== "succeeded") return;
@@ -104,24 +65,22 @@ async function conduct(
 
 export function useTrial() {
   const queries = useQueryClient();
+  const stopper = useStopper();
   const [trial, setTrial] = useState<Trial | null>(null);
-  const stopper = useRef<AbortController>(null);
-  useEffect(() => () => stopper.current?.abort(), []);
-  useWindowEvent("pagehide", () => stopper.current?.abort());
+  const latest = useRef<AbortSignal>(null);
 
   function close() {
-    stopper.current?.abort();
+    stopper.stop();
     setTrial(null);
   }
 
   function start(text: string) {
-    stopper.current?.abort();
-    const own = (stopper.current = new AbortController());
+    const signal = (latest.current = stopper.begin());
     const show = (changes: Partial<Trial>) => {
-      if (stopper.current === own) setTrial((old) => old && { ...old, ...changes });
+      if (latest.current === signal) setTrial((old) => old && { ...old, ...changes });
     };
     setTrial({ text, jobs: [], runs: [], ended: false });
-    conduct(queries, text, own.signal, show).then(
+    conduct(queries, text, signal, show).then(
       () => show({ ended: true }),
       (problem: unknown) =>
         show({ ended: true, problem: problem instanceof Problem ? problem : undefined }),
