@@ -74,7 +74,8 @@ def test_a_node_holds_back_large_previews_but_never_the_last(monkeypatch):
     first, last = (Preview(events_read=n, cutflow=[], histograms=[histogram]) for n in (1, 2))
     attempt = progress.Progress("a", 1, lambda: None)
     attempt.show(first)
-    assert (sent := attempt.report()).preview == first
+    sent = attempt.report()
+    assert sent.preview == first
     attempt.show(last)
     attempt.acknowledge(sent)
     assert attempt.report().preview is None

@@ -52,14 +52,18 @@ def _dimuon(name: str, events: float, cut: str = "> 20") -> Json:
 
 
 @contextmanager
-def staged(service: Service, data_root: Path, running_seconds: float = 2) -> Iterator[Scene]:
+def staged(service: Service, data_root: Path, *, showy: bool = False) -> Iterator[Scene]:
+    """Unless it is `showy`, its jobs leave the cores to others."""
+    events, running_seconds = (1e7, 20) if showy else (1e5, 2)
     write_muons(data_root / "toy" / "muons.root")
     faulty = counting_job(1000) | {"name": "jet veto"}
     faulty["steps"].insert(0, {"filter": "RVecF(entry_ == 700 ? 0 : 1)[0] < 30", "name": "veto"})
-    ended = [_dimuon("dimuon", 1e7), _dimuon("dimuon, harder muons", 1e7, "> 30"), faulty]
+    ended = [_dimuon("dimuon", events), _dimuon("dimuon, harder muons", events, "> 30"), faulty]
     job_ids = [service.ended(service.submit(spec))["id"] for spec in ended]
     endless = _dimuon("dimuon spectrum", 2e9) | {"resources": {"memory": "1GiB"}}
     endless["streams"] = {"tail": {"filter": "mass > 250", "keep": ["mass"]}}
+    if not showy:
+        endless["steps"].append({"filter": "usleep(2000) == 0", "name": "slowly"})
     running = service.submit(endless, labels={"campaign": "toy"})
     service.working(running)
     queued = service.submit(counting_job(10**6, cores=2) | {"name": "systematics"})

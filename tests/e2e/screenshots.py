@@ -19,7 +19,7 @@ def main(folder: Path) -> None:
         data_root.mkdir()
         service = Service(HEPHERD, Path(name, "state"), "--data", data_root)
         try:
-            with staged(service, data_root, running_seconds=20) as scene:
+            with staged(service, data_root, showy=True) as scene:
                 for width, theme in LOOKS:
                     look = {"viewport": {"width": width, "height": 900}, "color_scheme": theme}
                     with watched_page(browser, service, **look) as page:
