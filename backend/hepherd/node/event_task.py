@@ -1,30 +1,25 @@
 """The attempts that the runtime does: a job, a part of one, or the join of its parts."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
-from hepherd import installation
 from hepherd.beneath import open_beneath
 from hepherd.domain.job import JobSpec
 from hepherd.domain.previews import Preview
 from hepherd.domain.telemetry import Failure, Finished, Sample
 from hepherd.inputs import JobInputs
 from hepherd.node import carry_over
-from hepherd.node.launcher import Program
+from hepherd.node.runtime_call import MEASURE_EVERY_SECONDS, call_runtime
 from hepherd.node.scout import Scout
 from hepherd.node.supervision import Supervision
-from hepherd.node.telemetry_pipe import TelemetryPipe
 from hepherd.node.usage import Usage
-from hepherd.runtime.protocol import died, request_of
+from hepherd.runtime.protocol import request_of
 
 # The runtime's advice for these names a flag of `hepherd run`.
 _CANNOT_RESUME = ("job_changed", "input_changed", "checkpoint_damaged")
 _SCOUTED = Failure(code="scouted", message="its memory was measured, and it goes on with that.")
-_MEASURE_EVERY_SECONDS = 5.0
 
 
 def run_events(supervision: Supervision, spec: JobSpec, inputs: JobInputs) -> Finished:
@@ -59,18 +54,17 @@ def _run(
     folder.mkdir(exist_ok=True)
     startup_log = folder.with_name(f"{folder.name}.log")  # the runtime makes `logs` itself
     watcher = _Watcher(supervision)
-    with (
-        startup_log.open("ab") as log,
-        TemporaryFile() as stdin,
-        TelemetryPipe(watcher.see_line, supervision.stop) as pipe,
-    ):
-        stdin.write(json.dumps(request).encode())
-        stdin.seek(0)
-        command = [str(installation.RUNTIME), "--telemetry-fd", str(pipe.writer), *arguments]
-        program = Program(command, log, log, request=stdin, passed=[pipe.writer])
-        every_seconds = 0.0 if supervision.assignment.scout else _MEASURE_EVERY_SECONDS
-        ending = supervision.run(program, [folder, *parts], every_seconds, watcher.see_usage)
-    outcome = pipe.finished or died(ending.code)
+    with startup_log.open("ab") as log:
+        outcome = call_runtime(
+            supervision,
+            arguments,
+            request,
+            log,
+            writable=[folder, *parts],
+            measure_every_seconds=0.0 if supervision.assignment.scout else MEASURE_EVERY_SECONDS,
+            see_line=watcher.see_line,
+            see_usage=watcher.see_usage,
+        )
     if outcome.status == "succeeded" or supervision.stop_cause is _SCOUTED:
         supervision.progress.fit = watcher.scout.fit if watcher.scout else None
     if outcome.status == "refused":

@@ -1,27 +1,23 @@
 """Answers the API's probes, each confined as a job of its owner's would be."""
 
-import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from hepherd import installation
 from hepherd.domain.heartbeat import Probe
 from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished
 from hepherd.node.attempt import outcome_of
 from hepherd.node.confinement import Confinement
 from hepherd.node.job_inputs import found_inputs
-from hepherd.node.launcher import Program
 from hepherd.node.progress import Progress
+from hepherd.node.runtime_call import call_runtime
 from hepherd.node.supervision import Supervision
-from hepherd.node.telemetry_pipe import TelemetryPipe
-from hepherd.runtime.protocol import died, request_of
+from hepherd.runtime.protocol import request_of
 from hepherd.storage_mark import require_storage
 
 _AT_ONCE = 2
-_MEASURE_EVERY_SECONDS = 5.0
 _UNWANTED = Failure(code="node_stopped", message="nobody waits for the answer.")
 
 
@@ -67,14 +63,5 @@ class Prober:
             spec = JobSpec.model_validate(probe.spec)
             inputs = found_inputs(probe, spec, self._confinement.hidden)
             arguments, request = ["check"], request_of(spec, inputs)
-        with (
-            TemporaryFile() as log,
-            TemporaryFile() as stdin,
-            TelemetryPipe(lambda _: None, supervision.stop) as pipe,
-        ):
-            stdin.write(json.dumps(request).encode())
-            stdin.seek(0)
-            command = [str(installation.RUNTIME), "--telemetry-fd", str(pipe.writer), *arguments]
-            program = Program(command, log, log, request=stdin, passed=[pipe.writer])
-            ending = supervision.run(program, [], _MEASURE_EVERY_SECONDS, lambda _: None)
-        return pipe.finished or died(ending.code)
+        with TemporaryFile() as log:
+            return call_runtime(supervision, arguments, request, log)

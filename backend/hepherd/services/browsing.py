@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from hepherd.data_roots import guard_of
 from hepherd.domain.callers import Caller
 from hepherd.domain.data import DataEntry, DataFolder
 from hepherd.domain.errors import BadJobError
@@ -26,7 +25,7 @@ def list_folder(
         roots = [str(root) for root in deployment.data_roots]
         items = [DataEntry(name=root, path=root, is_folder=True, bytes=0) for root in roots]
         return DataFolder(path=None, parent=None, items=items, complete=True)
-    folder, guard = local_path(text, _PLACE), _guard(deployment, caller, text)
+    folder, guard = local_path(text, _PLACE), deployment.guard_for(caller.name, {_PLACE: text})
     check_folder(folder, _PLACE, guard)
     try:
         with os.scandir(folder) as entries:
@@ -50,13 +49,8 @@ def list_folder(
 
 def readable_file(deployment: Deployment, caller: Caller, text: str) -> Path:
     path = local_path(text, _PLACE)
-    check_file(path, _PLACE, _guard(deployment, caller, text))
+    check_file(path, _PLACE, deployment.guard_for(caller.name, {_PLACE: text}))
     return path
-
-
-def _guard(deployment: Deployment, caller: Caller, text: str) -> PathGuard:
-    own, private = deployment.uploads_folder(caller.name), [deployment.storage, *deployment.hidden]
-    return guard_of(deployment.data_roots, [own], private, {_PLACE: text})
 
 
 def _is_shown(name: str) -> bool:

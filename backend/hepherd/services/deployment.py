@@ -1,10 +1,13 @@
 """What the use cases work on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from hepherd.data_roots import guard_of
 from hepherd.domain.heartbeat import DEFAULT_LEASE_SECONDS
 from hepherd.nudges import Nudges
+from hepherd.paths import PathGuard
 from hepherd.services.database import Database
 
 
@@ -30,3 +33,8 @@ class Deployment:
 
     def uploads_folder(self, owner: str) -> Path:
         return self.storage / "uploads" / owner
+
+    def guard_for(self, owner: str, written: Mapping[str, str]) -> PathGuard:
+        """Refuses what that user's jobs may not read."""
+        private = [self.storage, *self.hidden]
+        return guard_of(self.data_roots, [self.uploads_folder(owner)], private, written)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlalchemy.orm import Session
 
-from hepherd.data_roots import permitted_inputs, permitted_output
+from hepherd.data_roots import permitted_output
 from hepherd.db import jobs, nodes
 from hepherd.db.connection import now
 from hepherd.db.tables import JobRow, TaskRow, UserRow
@@ -17,6 +17,7 @@ from hepherd.domain.records import JobDetail
 from hepherd.domain.states import JobState, TaskKind, TaskState
 from hepherd.domain.submission import Submission
 from hepherd.domain.validation import parse_spec
+from hepherd.inputs import resolve_inputs, written_paths
 from hepherd.jobfile import anchor_paths
 from hepherd.nudges import CONTROL_QUEUE
 from hepherd.scheduling import reasons, sizing
@@ -57,9 +58,7 @@ def submit(
 
 def check_paths(deployment: Deployment, caller: Caller, spec: Spec) -> None:
     uploads.mark_used(deployment, caller, spec)
-    own_roots = [deployment.uploads_folder(caller.name)]
-    private = [deployment.storage, *deployment.hidden]
-    permitted_inputs(spec, deployment.data_roots, own_roots, private)
+    resolve_inputs(spec, deployment.guard_for(caller.name, written_paths(spec)))
     permitted_output(spec, deployment.output_roots, deployment.storage)
 
 

@@ -88,3 +88,12 @@ export function formatDuration(seconds: number): string {
   if (rounded >= 3 * 86400) return `${formatCount(rounded / 86400)} days`;
   return `${Math.floor(rounded / 3600)} h ${Math.floor((rounded % 3600) / 60)} min`;
 }
+
+/** Each as `key=value`. */
+export function formatLabels(labels: Record<string, string>): string[] {
+  return Object.entries(labels).map((pair) => pair.join("="));
+}
+
+export function formatLimit(limit: number | null, format: (value: number) => string): string {
+  return limit === null ? "No limit" : format(limit);
+}

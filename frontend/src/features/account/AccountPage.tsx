@@ -5,7 +5,7 @@ import { type Account, meQuery, setPassword } from "@/api/accounts";
 import { clearUploads, uploadSpaceQuery } from "@/api/data";
 import { ActionButton } from "@/ui/ActionButton";
 import { Facts } from "@/ui/Facts";
-import { formatBytes, formatCount } from "@/ui/format";
+import { formatBytes, formatCount, formatLimit } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel, Panels } from "@/ui/Panel";
@@ -103,9 +103,8 @@ export function AccountPage() {
           facts={{
             Role: me.role,
             "Fair-share weight": me.share,
-            "Cores at once": me.max_cores === null ? "No limit" : formatCount(me.max_cores),
-            "Memory at once":
-              me.max_memory_bytes === null ? "No limit" : formatBytes(me.max_memory_bytes),
+            "Cores at once": formatLimit(me.max_cores, formatCount),
+            "Memory at once": formatLimit(me.max_memory_bytes, formatBytes),
             "Highest priority": me.max_priority,
           }}
         />

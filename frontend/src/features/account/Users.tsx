@@ -5,7 +5,7 @@ import { useState } from "react";
 import { type Account, usersQuery } from "@/api/accounts";
 import { DataTable } from "@/ui/DataTable";
 import { Dialog } from "@/ui/Dialog";
-import { formatBytes, formatCount } from "@/ui/format";
+import { formatBytes, formatCount, formatLimit } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { SmallButton } from "@/ui/SmallButton";
@@ -17,10 +17,6 @@ function waysIn({ disabled, has_password, oidc_subject }: Account): string {
   return (
     [has_password && "Password", oidc_subject && "OIDC"].filter(Boolean).join(", ") || "Tokens only"
   );
-}
-
-function limit(value: number | null, format: (value: number) => string): string {
-  return value === null ? "No limit" : format(value);
 }
 
 export function Users() {
@@ -47,11 +43,15 @@ export function Users() {
               { name: "Role", cell: ({ role }) => role },
               { name: "Logs in by", cell: waysIn },
               { name: "Weight", kind: "number", cell: ({ share }) => share },
-              { name: "Cores", kind: "number", cell: (user) => limit(user.max_cores, formatCount) },
+              {
+                name: "Cores",
+                kind: "number",
+                cell: (user) => formatLimit(user.max_cores, formatCount),
+              },
               {
                 name: "Memory",
                 kind: "number",
-                cell: (user) => limit(user.max_memory_bytes, formatBytes),
+                cell: (user) => formatLimit(user.max_memory_bytes, formatBytes),
               },
               { name: "Priority", kind: "number", cell: (user) => user.max_priority },
               {

@@ -5,7 +5,7 @@ import { useMe } from "@/api/useMe";
 import { ActionButton } from "@/ui/ActionButton";
 import { colorAt } from "@/ui/colors";
 import { DataTable } from "@/ui/DataTable";
-import { counted, formatBytes, sentence } from "@/ui/format";
+import { counted, formatBytes, sentence, formatLabels } from "@/ui/format";
 import { JobLink } from "@/ui/JobLink";
 import { Notice } from "@/ui/Notice";
 import { Timestamp } from "@/ui/Timestamp";
@@ -86,7 +86,7 @@ function Memory({ node: { memory_bytes: total }, bookings }: { node: Node; booki
 export function NodeCard({ node, bookings }: { node: Node; bookings: Booking[] }) {
   const { isAdmin } = useMe();
   const [state, color] = stateOf(node);
-  const labels = Object.entries(node.labels).map((pair) => pair.join("="));
+  const labels = formatLabels(node.labels);
   return (
     <Paper component="section" aria-label={`Node ${node.name}`} withBorder p="md" miw={0}>
       <Stack gap="sm">

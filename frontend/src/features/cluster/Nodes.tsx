@@ -2,6 +2,7 @@ import { Button, Group, Stack, TextInput, Title } from "@mantine/core";
 import { useState } from "react";
 
 import type { Booking, Node } from "@/api/cluster";
+import { formatLabels } from "@/ui/format";
 import { Panels } from "@/ui/Panel";
 import { Placeholder } from "@/ui/Placeholder";
 
@@ -13,7 +14,7 @@ export function Nodes({ nodes, bookings }: { nodes: Node[]; bookings: Booking[] 
   const [search, setSearch] = useState("");
   const [most, setMost] = useState(AT_ONCE);
   const found = nodes.filter((node) =>
-    [node.name, stateOf(node)[0], ...Object.entries(node.labels).map((pair) => pair.join("="))]
+    [node.name, stateOf(node)[0], ...formatLabels(node.labels)]
       .join(" ")
       .toLowerCase()
       .includes(search.trim().toLowerCase()),

@@ -2,7 +2,7 @@ import { Stack } from "@mantine/core";
 
 import { isCommand, type JobDetail } from "@/api/jobs";
 import { Facts } from "@/ui/Facts";
-import { formatBytes, formatCount, formatRate } from "@/ui/format";
+import { formatBytes, formatCount, formatRate, formatLabels } from "@/ui/format";
 import { ProgressBar, timeLeft } from "@/ui/JobState";
 import { Panel } from "@/ui/Panel";
 import { numberAt } from "@/ui/results/report";
@@ -12,7 +12,7 @@ import { Timestamp } from "@/ui/Timestamp";
 export function Summary({ job }: { job: JobDetail }) {
   const { events_done: done, events_total: total, events_per_second: rate } = job;
   const tasks = numberAt(job.spec, "split", "tasks") ?? 1;
-  const labels = Object.entries(job.labels).map((pair) => pair.join("="));
+  const labels = formatLabels(job.labels);
   return (
     <Panel title="Progress">
       <Stack gap="sm">

@@ -16,9 +16,10 @@ export function ColumnList({
 }) {
   const [search, setSearch] = useState("");
   const wanted = search.trim().toLowerCase();
-  const named = columns.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const isNamed = ({ name }: Column) => name.toLowerCase().includes(wanted);
+  const named = columns.filter(isNamed);
   const titled = columns.filter(
-    (each) => !named.includes(each) && each.title.toLowerCase().includes(wanted),
+    (each) => !isNamed(each) && each.title.toLowerCase().includes(wanted),
   );
   const found = [...named, ...titled];
   return (

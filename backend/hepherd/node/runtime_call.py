@@ -1,0 +1,39 @@
+"""Starts the runtime under supervision, for an attempt or a probe."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from hepherd import installation
+from hepherd.domain.heartbeat import Work
+from hepherd.domain.previews import Preview
+from hepherd.domain.telemetry import Finished, Sample
+from hepherd.node.launcher import Program
+from hepherd.node.supervision import Supervision
+from hepherd.node.telemetry_pipe import TelemetryPipe
+from hepherd.node.usage import Usage
+from hepherd.runtime.protocol import died
+
+MEASURE_EVERY_SECONDS = 5.0
+
+
+def call_runtime[W: Work](
+    supervision: Supervision[W],
+    arguments: Sequence[str],
+    request: object,
+    log: IO[bytes],
+    *,
+    writable: Sequence[Path] = (),
+    measure_every_seconds: float = MEASURE_EVERY_SECONDS,
+    see_line: Callable[[Sample | Preview], None] = lambda _: None,
+    see_usage: Callable[[Usage], None] = lambda _: None,
+) -> Finished:
+    with TemporaryFile() as stdin, TelemetryPipe(see_line, supervision.stop) as pipe:
+        stdin.write(json.dumps(request).encode())
+        stdin.seek(0)
+        command = [str(installation.RUNTIME), "--telemetry-fd", str(pipe.writer), *arguments]
+        program = Program(command, log, log, request=stdin, passed=[pipe.writer])
+        ending = supervision.run(program, writable, measure_every_seconds, see_usage)
+    return pipe.finished or died(ending.code)
