@@ -217,4 +217,6 @@ def test_the_control_command_purges_with_keep(cluster, deployment, finish, store
         )
         limit.cancel()
         control.terminate()
+        # It logs that it stops, and Python exits with 120 if nobody reads that.
+        control.communicate()
     assert (is_removed, control.returncode, files_in(deployment.storage)) == (True, 0, [])
