@@ -16,7 +16,7 @@ cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH toolchain_bin)
 cmake_path(GET toolchain_bin PARENT_PATH toolchain)
 list(PREPEND CMAKE_PREFIX_PATH "${toolchain}")
 
-find_package(ROOT 6.38 CONFIG REQUIRED COMPONENTS Hist Tree ROOTVecOps)
+find_package(ROOT 6.38 CONFIG REQUIRED COMPONENTS Hist Tree ROOTNTuple ROOTVecOps)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -43,8 +43,12 @@ endfunction()
 hepherd_layer(core core nlohmann_json::nlohmann_json libdeflate::libdeflate_shared)
 hepherd_layer(process process core rt ${CMAKE_DL_LIBS})
 hepherd_layer(io_empty io/empty core)
-hepherd_layer(io_root io/root core ROOT::Hist ROOT::Tree ZLIB::ZLIB
+include(cmake/access.cmake)
+hepherd_layer(io_root io/root io_access ROOT::Hist ROOT::Tree ZLIB::ZLIB
               libdeflate::libdeflate_shared zstd::libzstd_shared)
+hepherd_layer(io_ttree io/ttree io_root)
+include(cmake/rntuple.cmake)
+include(cmake/text.cmake)
 hepherd_layer(loading loading core process ${CMAKE_DL_LIBS})
 include(cmake/processors.cmake)
 hepherd_layer(steps steps core loading ROOT::Core ROOT::ROOTVecOps)
@@ -65,7 +69,7 @@ target_compile_definitions(steps PRIVATE HEPHERD_TOOLCHAIN="${toolchain}")
 
 file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.cpp)
 add_executable(hepherd-runtime ${app_sources})
-target_link_libraries(hepherd-runtime PRIVATE engine io_empty io_root CLI11::CLI11)
+target_link_libraries(hepherd-runtime PRIVATE engine io_empty io_ttree io_rntuple io_text CLI11::CLI11)
 set_target_properties(hepherd-runtime PROPERTIES
   ENABLE_EXPORTS ON  # expressions and processors call back into the runtime
   RUNTIME_OUTPUT_DIRECTORY "${HEPHERD_RUNTIME_DIR}")

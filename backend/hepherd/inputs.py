@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
@@ -28,6 +28,7 @@ _LIST_PLACE = "input.file_list"
 class JobInputs:
     files: list[str]  # in order, each glob sorted
     lumi_masks: dict[int, list[LumiRange]]  # by the index of their step
+    friend_files: list[list[str]] = field(default_factory=list)  # none for the input's own
 
 
 def written_paths(spec: Spec) -> dict[str, str]:
@@ -37,6 +38,8 @@ def written_paths(spec: Spec) -> dict[str, str]:
     paths = {_file_place(i): pattern for i, pattern in enumerate(spec.input.files or [])}
     if spec.input.file_list is not None:
         paths[_LIST_PLACE] = spec.input.file_list
+    for index, friend in enumerate(spec.input.friends or []):
+        paths |= {_friend_place(index, i): path for i, path in enumerate(friend.files or [])}
     masks = {_mask_place(index): path for index, path in _mask_paths(spec).items()}
     return paths | masks | dict(_runtime_files(spec)) | dict(_folders(spec))
 
@@ -57,7 +60,18 @@ def resolve_inputs(spec: Spec, guard: PathGuard = allow_all) -> JobInputs:
         check_file(local_path(path, place), place, guard)
     for place, path in _folders(spec):
         check_folder(local_path(path, place), place, guard)
-    return JobInputs(files, masks)
+    return JobInputs(files, masks, _friend_files(spec, guard))
+
+
+def _friend_files(spec: JobSpec, guard: PathGuard) -> list[list[str]]:
+    found: list[list[str]] = []
+    for index, friend in enumerate(spec.input.friends or []):
+        files: list[str] = []
+        for i, pattern in enumerate(friend.files or []):
+            room = MAX_INPUT_FILES - len(files)
+            files += expand(pattern, _friend_place(index, i), guard, room, missing_ok=False)
+        found.append(files)
+    return found
 
 
 def _command_files(spec: CommandSpec, guard: PathGuard) -> JobInputs:
@@ -93,6 +107,10 @@ def _folders(spec: JobSpec) -> Iterator[tuple[str, str]]:
 
 def _file_place(index: int) -> str:
     return f"input.files[{index}]"
+
+
+def _friend_place(friend: int, index: int) -> str:
+    return f"input.friends[{friend}].files[{index}]"
 
 
 def _mask_place(index: int) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.fields import Section
-from hepherd.domain.job import CommandSpec, Input, Pythia8, Spec
+from hepherd.domain.job import CommandSpec, Friend, Input, Pythia8, Spec
 from hepherd.domain.job_text import MAX_JOB_FILE_BYTES, parse_job_text
 from hepherd.domain.steps import LumiMaskStep, ProcessorStep, Step
 from hepherd.paths import anchor_path, anchor_pattern, nearest_file
@@ -56,10 +56,14 @@ def _anchor_command(spec: CommandSpec, folder: Path) -> CommandSpec:
     return spec.model_copy(update={"command": command, "files": files})
 
 
+def _anchor_files[S: (Input, Friend)](section: S, folder: Path) -> S:
+    files = section.files and [anchor_pattern(pattern, folder) for pattern in section.files]
+    return section.model_copy(update={"files": files})
+
+
 def _anchor_input(source: Input, folder: Path) -> Input:
-    if source.files is not None:
-        files = [anchor_pattern(pattern, folder) for pattern in source.files]
-        return source.model_copy(update={"files": files})
+    friends = source.friends and [_anchor_files(each, folder) for each in source.friends]
+    source = _anchor_files(source, folder).model_copy(update={"friends": friends})
     if source.pythia8 is not None:
         pythia8 = _anchor(_with_folder(source.pythia8, folder), "command_file", folder)
         return source.model_copy(update={"pythia8": pythia8})

@@ -35,6 +35,7 @@ class SplitJob:
             "hepherd_version": __version__,
             "job": spec.document(),
             "files": inputs.files,
+            "friend_files": inputs.friend_files,
             "lumi_masks": inputs.lumi_masks,
         }
 

@@ -27,6 +27,7 @@ from hepherd.domain.steps import Step
 
 MAX_INPUT_FILES = 1_000_000
 MAX_STREAMS = 64
+MAX_FRIENDS = 32
 _SOURCES = ("files", "file_list", "events", "pythia8", "job")
 
 
@@ -35,6 +36,20 @@ class Pythia8(Section):
     command_file: Text | None = None
     settings: Texts = Field(default_factory=list)
     folder: Text | None = None  # where the relative paths in its settings start
+
+
+class Friend(Section):
+    """A tree or RNTuple with further columns of the input's events, entry for entry."""
+
+    files: Annotated[Texts, Field(min_length=1, max_length=MAX_INPUT_FILES)] | None = None
+    tree: Text | None = None
+    name: ColumnName | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.files is None and self.tree is None:
+            raise ValueError("give its files, or the tree that it is in the input's own files.")
+        return self
 
 
 class Input(Section):
@@ -49,6 +64,7 @@ class Input(Section):
     max_events: Count | None = None
     event_id: Annotated[Texts, Field(min_length=1)] | None = None
     missing_columns: dict[Text, ColumnValue] | None = None
+    friends: Annotated[list[Friend], Field(max_length=MAX_FRIENDS)] | None = None
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
@@ -63,7 +79,16 @@ class Input(Section):
             raise ValueError(f"tree names a tree in files, and {source} reads no file.")
         if not reads_files and self.missing_columns:
             raise ValueError(f"missing_columns fills what files lack, and {source} reads no file.")
+        if not reads_files and self.friends:
+            raise ValueError(f"friends add columns to files, and {source} reads no file.")
         return self
+
+
+class Thin(Section):
+    where: Text
+    columns: Annotated[Texts, Field(min_length=1)] | None = None
+    reindex: Texts | None = None
+    waive: Texts | None = None
 
 
 class Stream(Section):
@@ -73,6 +98,11 @@ class Stream(Section):
     compression: Compression = "zstd:5"
     max_file_size: Bytes | None = None
     side_objects: bool = True
+    # Checkpoints hold a hash of the streams, so these are left out of a job that gives none.
+    format: Literal["ttree", "rntuple"] | None = None
+    thin: dict[Text, Thin] | None = None
+    precision: dict[Text, Annotated[Count, Field(ge=1, le=52)]] | None = None
+    record_source: bool | None = None
 
 
 class Execution(Section):
@@ -87,6 +117,14 @@ class Execution(Section):
     on_bad_event: Literal["fail", "skip"] = "fail"
     max_bad_events: Count = 10
     on_bad_file: Literal["fail", "skip"] = "fail"
+    reader: Literal["auto", "shared", "per_worker"] = "auto"
+    readers: Annotated[Count, Field(ge=1, le=MAX_WORKERS)] | None = None
+
+    @model_validator(mode="after")
+    def _check_readers(self) -> Self:
+        if self.readers is not None and self.reader == "per_worker":
+            raise ValueError("readers counts shared readers, and reader is per_worker.")
+        return self
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:

@@ -16,6 +16,7 @@ def request_of(spec: JobSpec, inputs: JobInputs, part: int | None = None) -> dic
         "hepherd_version": __version__,
         "job": spec.document(),
         "files": inputs.files,
+        "friend_files": inputs.friend_files,
         "lumi_masks": inputs.lumi_masks,
         **({} if part is None else {"part": part}),
     }

@@ -1,31 +1,70 @@
 #include "app/known_formats.h"
 
+#include <nlohmann/json.hpp>
+
 #include "io/empty/empty_source.h"
+#include "io/rntuple/rntuple.h"
+#include "io/root/chain_source.h"
+#include "io/root/friend_source.h"
 #include "io/root/histogram_file.h"
+#include "io/root/inspect.h"
 #include "io/root/rehearsal.h"
-#include "io/root/sealed_tree.h"
-#include "io/root/tree_sink.h"
-#include "io/root/tree_source.h"
+#include "io/text/text_source.h"
+#include "io/ttree/sealed_tree.h"
+#include "io/ttree/tree_reader.h"
+#include "io/ttree/tree_sink.h"
 
 namespace hepherd {
+namespace {
+
+std::unique_ptr<Table> open_table(const InputFile& file, const std::string& path,
+                                  std::uint64_t first_entry) {
+  const bool is_tree = file.choose_tree(path).is_tree;
+  return (is_tree ? open_tree : open_rntuple)(file, path, first_entry);
+}
+
+/// The first file of a known kind decides. What is wrong with those before it, a source will say.
+bool reads_text(const Job& job) {
+  for (const std::string& path : job.input.files) {
+    try {
+      const auto file = open_input(path);
+      if (looks_like_root_file(*file)) return false;
+      if (is_event_text(*file)) return true;
+    } catch (const Error& error) {
+      if (!job.execution.skip_bad_files || !is_bad_file(error)) throw;
+    }
+    if (!job.execution.skip_bad_files) break;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::unique_ptr<Source> KnownFormats::open_source(const Job& job,
                                                   const std::vector<std::string>& mentioned) const {
-  return job.input.events ? open_empty_source(job.input) : open_tree_source(job, mentioned);
+  if (job.input.events) return open_empty_source(job.input);
+  if (reads_text(job)) {
+    if (job.input.friends.empty()) return open_text_source(job, mentioned);
+    throw Refusal("bad_value", "input.friends", "only ROOT files can have friends.");
+  }
+  if (!job.input.friends.empty()) return open_with_friends(job, mentioned, open_table);
+  return open_chain(job, mentioned, open_table);
 }
 
 std::unique_ptr<Sink> KnownFormats::make_sink(const Stream& stream, const Columns& columns,
                                               const Survey& input) const {
-  return make_tree_sink({.file_name = stream.name + ".root",
-                         .input = input,
-                         .side_objects = stream.side_objects,
-                         .columns = columns,
-                         .compression = stream.compression});
+  const bool is_tree = stream.format.value_or(input.format) == Format::ttree;
+  return (is_tree ? make_tree_sink : make_rntuple_sink)({.file_name = stream.name + ".root",
+                                                         .input = input,
+                                                         .side_objects = stream.side_objects,
+                                                         .columns = columns,
+                                                         .compression = stream.compression});
 }
 
-std::unique_ptr<SealedFile> KnownFormats::open_sealed(const Stream& /*stream*/, const Survey& input,
+std::unique_ptr<SealedFile> KnownFormats::open_sealed(const Stream& stream, const Survey& input,
                                                       const std::string& path) const {
-  return open_sealed_tree(path, input.tree_path);
+  const bool is_tree = stream.format.value_or(input.format) == Format::ttree;
+  return (is_tree ? open_sealed_tree : open_sealed_rntuple)(path, input.tree_path);
 }
 
 OutputFile KnownFormats::write_histograms(const PartPaths& paths,
@@ -36,5 +75,11 @@ OutputFile KnownFormats::write_histograms(const PartPaths& paths,
 }
 
 void KnownFormats::rehearse_output() const { rehearse_root_output(); }
+
+nlohmann::ordered_json inspect_file(const std::string& path) {
+  const auto file = open_input(path);
+  if (!looks_like_root_file(*file) && is_event_text(*file)) return inspect_text_file(path);
+  return inspect_root_file(path, open_table);
+}
 
 }  // namespace hepherd

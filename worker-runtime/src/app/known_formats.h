@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "engine/formats.h"
 
 namespace hepherd {
@@ -18,5 +20,7 @@ class KnownFormats final : public Formats {
                               const std::string& provenance) const override;
   void rehearse_output() const override;
 };
+
+nlohmann::ordered_json inspect_file(const std::string& path);
 
 }  // namespace hepherd

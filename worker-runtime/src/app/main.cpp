@@ -13,7 +13,6 @@
 #include "app/known_formats.h"
 #include "engine/join.h"
 #include "engine/supervisor.h"
-#include "io/root/inspect.h"
 #include "process/family.h"
 #include "process/fork_safety.h"
 #include "steps/interpreter.h"
@@ -39,7 +38,8 @@ int run_command(int argc, char** argv) {
   join->add_option("--out", path, "The job's folder")->required();
   join->add_option("parts", parts, "The parts' folders")->required();
   auto* check = app.add_subcommand("check", "Initialise a job and process nothing");
-  app.add_subcommand("inspect", "Describe a file")->add_option("file", path)->required();
+  auto* inspect = app.add_subcommand("inspect", "Describe a file");
+  inspect->add_option("file", path, "An absolute path or a URL")->required();
   app.require_subcommand(1);
   CLI11_PARSE(app, argc, argv);
 
@@ -47,7 +47,7 @@ int run_command(int argc, char** argv) {
   hold_thread_pools_to_one();
   configure_interpreter();
   // ROOT reads settings and libraries from the working folder, and trips on a $ in its name.
-  path = std::filesystem::absolute(path.empty() ? "." : path);
+  if (!*inspect) path = std::filesystem::absolute(path.empty() ? "." : path);
   for (std::string& part : parts) part = std::filesystem::absolute(part.empty() ? "." : part);
   std::filesystem::current_path("/");
   if (descriptor > STDERR_FILENO) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
@@ -59,7 +59,7 @@ int run_command(int argc, char** argv) {
         *run     ? run_job(read_job(), formats, path, reuse, telemetry)
         : *join  ? join_parts(parse_join_request(read_request()), formats, path, parts, telemetry)
         : *check ? check_job(read_job(), formats, telemetry)
-                 : inspect_root_file(path);
+                 : inspect_file(path);
     telemetry.finish(result);
     return result.contains("error") ? 1 : 0;
   } catch (const Refusal& refusal) {

@@ -29,8 +29,10 @@ std::size_t Column::unit_bytes() const {
 
 std::string describe_type(const Column& column, const Columns& all) {
   if (column.type == Type::unsupported) return column.type_name;
+  if (column.is_text) return column.lengths ? "string[]" : "string";
   std::string text(name_of(column.type));
-  if (column.counter) text += "[" + all[*column.counter].name + "]";
+  if (const auto id = column.counter) text += all[*id].is_hidden ? "[]" : "[" + all[*id].name + "]";
+  if (column.lengths) text += "[]";
   for (const auto length : column.shape) text += "[" + std::to_string(length) + "]";
   return text;
 }

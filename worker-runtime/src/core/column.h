@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,8 +40,22 @@ decltype(auto) visit_type(Type type, const Visitor& visitor) {
 /// A position in a list of columns.
 using ColumnId = std::size_t;
 
+/// How a ROOT file holds events.
+enum class Format : std::uint8_t { ttree, rntuple };
+
+/// What a format knows of a column beyond its values, so that it can write it as it was.
+class Origin {
+ public:
+  virtual ~Origin() = default;
+  /// The same for columns of two files exactly if one output column can take the bytes of both.
+  virtual std::string signature() const = 0;
+  /// What also covers a later file's column with the same signature; null if this one does.
+  virtual std::shared_ptr<const Origin> widened(const Origin& /*later*/) const { return nullptr; }
+};
+
 /// An entry of a column holds one unit, or as many as its counter says. A unit is one value, or a
-/// block of them with a fixed `shape`.
+/// block of them with a fixed `shape`. What is not that simple in a file is copied as hidden
+/// columns that are: its `parts`.
 struct Column {
   std::string name{};
   Type type = Type::unsupported;
@@ -52,13 +67,46 @@ struct Column {
   std::optional<std::string> title{};
   /// The input's name for the value inside the column, where that is not `name`.
   std::optional<std::string> leaf_name{};
-  /// For objects, their C++ type; for unsupported columns, what they hold.
+  /// For objects, their C++ type; for other columns that hold no numbers, what they hold.
   std::string type_name{};
   /// A new array, whose step fills its counter too.
   bool sets_counter = false;
   std::size_t object_bytes = 0;
   void (*destroy_object)(void*) = nullptr;
 
+  /// An array of `int8` that is a string. Its counter is hidden.
+  bool is_text = false;
+  /// No job can name it: a counter that its file keeps implicit, or a part. It still has a name
+  /// that no other column has, by which it is found in each file.
+  bool is_hidden = false;
+  /// It has no values, and stands for its members in `keep` and `drop`. Its type is `unsupported`.
+  /// If it has `parts`, they are written in place of its members when a stream keeps them all.
+  bool is_group = false;
+  /// What it is a member of, which comes before it.
+  std::optional<ColumnId> parent{};
+  /// What the input's own format writes in its place. With them, a column whose type is
+  /// `unsupported` can be copied though not read, and one of another type is only a view.
+  std::vector<ColumnId> parts{};
+  /// For an array of arrays or of strings, where `counter` counts all the innermost values: a
+  /// hidden array of `int32` with the length of each inner one. Such a column has `parts`.
+  std::optional<ColumnId> lengths{};
+  /// Further names, each of which means it unless another column has that name.
+  std::vector<std::string> aliases{};
+  /// Null where the rest says all. A sink only gets those of its own format.
+  std::shared_ptr<const Origin> origin{};
+
+  /// Calls `change` on every reference to another column.
+  template <class Change>
+  void for_each_link(const Change& change) {
+    for (auto* link : {&counter, &parent, &lengths}) {
+      if (*link) change(**link);
+    }
+    for (ColumnId& part : parts) change(part);
+  }
+  /// A number or an array of numbers.
+  bool is_numeric() const { return type < Type::object && !is_text && !lengths; }
+  /// Whether a stream of the input's own format can keep it.
+  bool can_be_copied() const { return type < Type::object || is_group || !parts.empty(); }
   bool is_array() const { return counter || !shape.empty(); }
   bool is_whole_number() const { return is_integer(type) && !is_array(); }
   std::size_t values_per_unit() const;
@@ -67,7 +115,7 @@ struct Column {
 
 using Columns = std::vector<Column>;
 
-/// As users see it: `float32[nMuon]`, `int32[3]`.
+/// As users see it: `float32[nMuon]`, `int32[3]`, `float32[]`, `string`.
 std::string describe_type(const Column& column, const Columns& all);
 
 }  // namespace hepherd

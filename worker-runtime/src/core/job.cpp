@@ -107,13 +107,26 @@ Compression parse_compression(const std::string& text) {
 }
 
 Stream parse_stream(const std::string& name, const Json& json) {
-  return {.name = name,
-          .filter = optional<std::string>(json, "filter"),
-          .keep = optional<std::vector<std::string>>(json, "keep"),
-          .drop = json.at("drop"),
-          .compression = parse_compression(json.at("compression")),
-          .max_file_bytes = optional<std::uint64_t>(json, "max_file_size"),
-          .side_objects = json.value("side_objects", true)};
+  Stream stream{.name = name,
+                .filter = optional<std::string>(json, "filter"),
+                .keep = optional<std::vector<std::string>>(json, "keep"),
+                .drop = json.at("drop"),
+                .compression = parse_compression(json.at("compression")),
+                .max_file_bytes = optional<std::uint64_t>(json, "max_file_size"),
+                .side_objects = json.value("side_objects", true),
+                .record_source = json.value("record_source", false)};
+  if (json.contains("format")) {
+    stream.format = json.at("format") == "rntuple" ? Format::rntuple : Format::ttree;
+  }
+  const std::vector<std::string> none;
+  const Json thin = json.value("thin", Json::object());
+  for (const auto& [collection, how] : thin.items()) {
+    stream.thin.push_back({collection, how.at("where"), how.value("columns", none),
+                           how.value("reindex", none), how.value("waive", none)});
+  }
+  const Json precision = json.value("precision", Json::object());
+  for (const auto& [pattern, bits] : precision.items()) stream.precision.push_back({pattern, bits});
+  return stream;
 }
 
 MissingColumn parse_missing_column(const std::string& pattern, const Json& value) {
@@ -140,6 +153,13 @@ Input parse_input(const Json& json, const Json& request) {
   for (const auto& [pattern, value] : missing.items()) {
     input.missing_columns.push_back(parse_missing_column(pattern, value));
   }
+  for (const Json& each : json.value("friends", Json::array())) {
+    // A join is given no files.
+    const Json::json_pointer files(std::format("/friend_files/{}", input.friends.size()));
+    input.friends.push_back({request.value(files, std::vector<std::string>{}),
+                             optional<std::string>(each, "tree"),
+                             optional<std::string>(each, "name")});
+  }
   return input;
 }
 
@@ -155,6 +175,10 @@ Execution parse_execution(const Json& json) {
   execution.checkpoint_seconds = json.at("checkpoint_interval");
   if (json.at("on_bad_event") == "skip") execution.max_bad_events = json.at("max_bad_events");
   execution.skip_bad_files = json.at("on_bad_file") == "skip";
+  if (json.value("reader", "auto") != "auto")
+    execution.shares_reader = json.at("reader") == "shared";
+  execution.readers = json.value("readers", std::size_t{1});
+  if (json.contains("readers")) execution.shares_reader = true;
   return execution;
 }
 
@@ -177,6 +201,9 @@ Split parse_split(const Json& job, const Json& request) {
 std::map<std::string, std::uint64_t> fingerprints_of(Json job) {
   job.at("input").erase("files");
   job.at("input").erase("file_list");
+  if (job.at("input").contains("friends")) {
+    for (Json& each : job.at("input").at("friends")) each.erase("files");
+  }
   if (job.at("input").contains("pythia8")) {
     for (const char* path : {"command_file", "folder"}) job.at("input").at("pythia8").erase(path);
   }

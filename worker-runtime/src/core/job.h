@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/column.h"
 #include "core/conditions.h"
 #include "core/histogram.h"
 #include "core/lumi_set.h"
@@ -63,6 +64,20 @@ struct Compression {
   int level = 0;
 };
 
+struct Thinning {
+  std::string collection;
+  std::string where;
+  /// Globs; empty for those that the collection's name gives.
+  std::vector<std::string> columns;
+  std::vector<std::string> reindex;
+  std::vector<std::string> waive;
+};
+
+struct Precision {
+  std::string pattern;
+  int mantissa_bits = 0;
+};
+
 struct Stream {
   std::string name;
   std::optional<std::string> filter;
@@ -71,6 +86,11 @@ struct Stream {
   Compression compression;
   std::optional<std::uint64_t> max_file_bytes;
   bool side_objects = true;
+  /// Empty for the input's.
+  std::optional<Format> format{};
+  std::vector<Thinning> thin{};
+  std::vector<Precision> precision{};
+  bool record_source = false;
 };
 
 struct MissingColumn {
@@ -79,6 +99,13 @@ struct MissingColumn {
   long double value = 0;
   /// As JSON.
   std::string text;
+};
+
+struct Friend {
+  /// Empty for the input's own.
+  std::vector<std::string> files;
+  std::optional<std::string> tree;
+  std::optional<std::string> name;
 };
 
 struct Input {
@@ -93,6 +120,7 @@ struct Input {
   std::uint64_t first_event = 0;
   std::vector<std::string> event_id;
   std::vector<MissingColumn> missing_columns;
+  std::vector<Friend> friends{};
 
   /// The entries that `first_event` and `max_events` ask for; and those of them that exist.
   Range wanted() const;
@@ -112,6 +140,9 @@ struct Execution {
   /// How many may be skipped; empty if the first ends the job.
   std::optional<std::uint64_t> max_bad_events;
   bool skip_bad_files = false;
+  /// Empty for `auto`.
+  std::optional<bool> shares_reader;
+  std::size_t readers = 1;
 };
 
 struct Split {

@@ -32,7 +32,26 @@ class Reader {
 
   /// The column's bytes for a range, in its `byte_order`; they last until the next call.
   /// For a counted array, `offsets` come from its counter, and the bytes are checked against them.
+  /// Calls for one range come together, though its end may move closer between them.
   virtual Bytes read(ColumnId column, Range range, Offsets offsets) = 0;
+  /// Only for an input with a `Scanner`: the parcel that the next reads are of. It holds `entries`,
+  /// which are of one segment, the first being entry `first_in_file` there. Its bytes last until
+  /// those reads are over, and they may ask for any run of its entries.
+  virtual void take(Bytes /*parcel*/, Range /*entries*/, std::size_t /*segment*/,
+                    std::uint64_t /*first_in_file*/) {}
+};
+
+/// Goes through one file of an input that cannot seek, from its start, and cuts it into events
+/// without parsing them. Damage is an `Error` with the code `truncated_input` or `corrupt_input`,
+/// thrown only by a call that has no whole event before the damage to give.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+
+  /// Makes `parcel` the next events, in a form that is the source's own: up to `most_events`, and
+  /// ending with the one that takes it to `enough_bytes`. Returns how many; 0 at the file's end.
+  virtual std::uint32_t next(std::uint32_t most_events, std::size_t enough_bytes,
+                             Buffer& parcel) = 0;
 };
 
 /// An input. It is opened in the template and read in workers.
@@ -41,12 +60,16 @@ class Source {
   virtual ~Source() = default;
 
   virtual const Columns& columns() const = 0;
+  /// The format that its columns' `parts` and `origin` are of, and that streams have by default.
+  virtual Format format() const { return Format::ttree; }
   /// Whether every file has the column, and with one type.
   virtual bool is_everywhere(ColumnId /*column*/) const { return true; }
   /// Says which columns the job uses. Refuses the job unless every segment can give them.
   virtual Survey require(const std::vector<ColumnId>& used) = 0;
   /// After `require`. The source must outlive it.
   virtual std::unique_ptr<Reader> make_reader() = 0;
+  /// After `require`, and only if the survey `is_sequential`.
+  virtual std::unique_ptr<Scanner> scan(std::size_t /*segment*/) { return nullptr; }
 };
 
 }  // namespace hepherd

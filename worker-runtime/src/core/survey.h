@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/column.h"
 #include "core/range.h"
 
 namespace hepherd {
@@ -56,6 +57,13 @@ struct Carrier {
   std::string first_input;
 };
 
+/// Text that an input holds beside its events, and that outputs keep as a `TObjString`.
+struct SideText {
+  std::string name;
+  std::string text;
+  std::size_t segment = 0;
+};
+
 /// What is known of an input before any event is read.
 struct Survey {
   /// The entries to process.
@@ -76,6 +84,20 @@ struct Survey {
   /// In a join, the side objects are taken from these, and no segment is opened.
   std::vector<Carrier> carriers{};
   std::vector<std::string> warnings{};
+  Format format = Format::ttree;
+  /// The files are no ROOT files, and only a `Scanner` can read them. The source then leaves all
+  /// ranges of entries empty, for the engine to find.
+  bool is_sequential = false;
+  /// Of a sequential input. They are in no plan, as a join finds them in its carriers.
+  std::vector<SideText> side_texts{};
+  /// Trees of the input's files that are read as friends, and so are no side objects.
+  std::vector<std::string> friend_trees{};
+  /// What else the results depend on: the `identity` of each file of friends.
+  std::vector<std::string> friend_identities{};
+
+  bool holds_events(const std::string& path) const {
+    return path == tree_path || std::ranges::count(friend_trees, path) != 0;
+  }
 };
 
 }  // namespace hepherd

@@ -66,6 +66,9 @@ Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& path
   for (const UsedFile& file : plan.used_files) {
     sections_[used_files_section] = fold(sections_[used_files_section], file.identity);
   }
+  for (const std::string& identity : plan.input.friend_identities) {
+    sections_[used_files_section] = fold(sections_[used_files_section], identity);
+  }
   if (const auto part = job.split.part) {
     const Range share = plan.input.entries;
     sections_[part_section] =

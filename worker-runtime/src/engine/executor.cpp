@@ -35,7 +35,7 @@ Executor::Executor(const Setting& setting, Source& source, Pipeline pipeline, co
   // Else whether damage is seen, and so what is skipped, would depend on how ranges fall.
   for (const ColumnId id : pipeline_.used_input()) always_read_[id] = job.execution.skip_bad_files;
   for (std::size_t stream = 0; stream < job.streams.size(); ++stream) {
-    const auto& [columns, sources, warnings] = pipeline_.stream_columns(stream);
+    const auto& [columns, sources] = pipeline_.stream_columns(stream);
     const PieceLayout layout(PieceLayout::fields_of(columns));
     outlets_.push_back({layout, PieceWriter(layout, sources),
                         setting.formats.make_sink(job.streams[stream], columns, input)});

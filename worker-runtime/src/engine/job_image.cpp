@@ -46,7 +46,8 @@ std::vector<NamedColumn> named_columns(const Columns& columns) {
   std::vector<NamedColumn> named;
   std::set<std::string> seen{""};  // a replaced column is there twice
   for (const Column& column : columns) {
-    if (column.type == Type::unsupported || !seen.insert(column.name).second) continue;
+    if (column.type == Type::unsupported || column.is_hidden || !seen.insert(column.name).second)
+      continue;
     named.push_back({column.name, describe_type(column, columns), column.title.value_or("")});
   }
   return named;
@@ -79,8 +80,6 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
   for (std::size_t stream = 0; stream < job.streams.size(); ++stream) {
     const Executor::Outlet& outlet = executors_.front().outlet(stream);
     plan_.streams.push_back(plan_stream(job, stream, outlet.layout, *outlet.sink, plan_));
-    const auto& warnings = pipeline_.stream_columns(stream).warnings;
-    plan_.warnings.insert(plan_.warnings.end(), warnings.begin(), warnings.end());
   }
   if (job.execution.workers != 0U) setting.formats.rehearse_output();
   release_compiler_pages();

@@ -18,9 +18,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Segment, path, identity, entries, cluster_end
                                    counts, start_is_here)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedFile, path, code, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FilledColumn, column, value, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, entries, job_entries, segments, tree_path, tree_title,
-                                   skipped_files, filled_columns, side_objects, side_bytes,
-                                   side_objects_cover_more, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Survey, entries, job_entries, segments, tree_path,
+                                                tree_title, skipped_files, filled_columns,
+                                                side_objects, side_bytes, side_objects_cover_more,
+                                                warnings, format, is_sequential, friend_trees,
+                                                friend_identities)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PieceLayout::Field, unit_bytes, counted_by, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterLimits, bytes, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamPlan, name, fields, clusters, first_room, room,

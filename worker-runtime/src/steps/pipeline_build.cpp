@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/names.h"
 #include "core/philox.h"
+#include "steps/column_choice.h"
 #include "steps/pipeline.h"
 #include "steps/source_text.h"
 
@@ -18,7 +19,7 @@ constexpr std::size_t max_histogram_sums = 20'000'000;
 }  // namespace
 
 Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
-    : job_(job), builder_(activity), scope_(source.columns()) {
+    : job_(job), builder_(activity), scope_(source.columns(), source.format()) {
   add_event_id(job.input.event_id);
   const auto lumis = LumiColumns::find(scope_);
   if (lumis && source.is_everywhere(lumis->run) && source.is_everywhere(lumis->lumi)) {
@@ -37,7 +38,7 @@ Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
       const auto place = "streams." + stream.name + ".filter";
       outlet.filter = add_condition(*stream.filter, place, place);
     }
-    outlet.columns = choose_columns(stream, scope_);
+    outlet.columns = lay_out_stream(stream, choose_columns(stream, scope_, warnings_), scope_);
   }
   if (job.streams.empty() && histograms_.empty()) {
     throw Refusal("no_output", "", "the job would write nothing: add a stream or a histogram.");
@@ -54,6 +55,9 @@ std::vector<ColumnId> Pipeline::used_input() const {
     direct.insert(direct.end(), outlet.columns.sources.begin(), outlet.columns.sources.end());
   }
   std::set<ColumnId> used(direct.begin(), direct.end());
+  for (const ColumnId id : direct) {
+    if (const auto lengths = scope_[id].lengths) used.insert(*lengths);
+  }
   for (ColumnId id = 0; id < columns().size(); ++id) {
     const auto counter = scope_[id].counter;
     if (counter && (used.contains(id) || !scope_.is_input(id))) used.insert(*counter);
@@ -120,8 +124,8 @@ void Pipeline::add(const DefineStep& define, const Step& step, const std::string
     if (name == "entry_" || name == "rng_") {
       throw Refusal("bad_value", here, std::format("'{}' is built in: choose another name.", name));
     }
-    const auto original = scope_.find(name);
-    const auto wanted = original && scope_[*original].type < Type::object
+    const auto original = scope_.find_own(name);
+    const auto wanted = original && scope_[*original].is_numeric()
                             ? std::optional(scope_[*original].type)
                             : std::nullopt;
     // Columns that draw under one name would otherwise all get the same numbers.
@@ -229,7 +233,7 @@ Pipeline::Computed Pipeline::add_numbers(const std::string& text, const std::str
 
 Pipeline::Computed Pipeline::add_replacement(Expression expression, ColumnId original,
                                              const std::string& place) {
-  Column column = scope_[original];
+  const Column column = scope_.replacement_of(original);
   if (scope_.is_counter(original)) {
     throw Refusal("bad_expression", place,
                   std::format("'{}' gives the length of arrays, so it cannot be replaced. Choose "
@@ -248,8 +252,6 @@ Pipeline::Computed Pipeline::add_replacement(Expression expression, ColumnId ori
                     "name; to drop them, cast.",
                     place, column.name, name_of(column.type)));
   }
-  column.byte_order = std::endian::native;
-  column.sets_counter = false;
   return {std::move(expression), scope_.add(column)};
 }
 

@@ -24,7 +24,7 @@ ColumnId ProcessorColumns::read(const ColumnInfo& wanted) const {
                               did_you_mean(wanted.name, scope_.visible_names())));
   }
   const Column& column = scope_[*id];
-  if (column.type >= Type::object || wanted.type >= Type::object) {
+  if (!column.is_numeric() || wanted.type >= Type::object) {
     throw Refusal("unsupported_column", place_,
                   std::format("'{}' is not a number or an array of numbers, so a processor cannot "
                               "read it.",
@@ -44,7 +44,7 @@ ColumnId ProcessorColumns::write(const ColumnInfo& wanted, const std::string& co
                   std::format("it writes '{}' as {}{}, which no column can be.", wanted.name,
                               describe(wanted), counter.empty() ? "" : " with a counter"));
   }
-  if (const auto original = scope_.find(wanted.name)) {
+  if (const auto original = scope_.find_own(wanted.name)) {
     return add(replacement(*original, wanted, counter));
   }
   check_name(wanted.name);
@@ -66,9 +66,9 @@ Scope ProcessorColumns::finish() && {
 
 Column ProcessorColumns::replacement(ColumnId original, const ColumnInfo& wanted,
                                      const std::string& counter) const {
-  Column column = scope_[original];
+  Column column = scope_.replacement_of(original);
   const bool fits =
-      column.type < Type::object && column.is_array() == wanted.is_array &&
+      column.is_numeric() && column.is_array() == wanted.is_array &&
       conversion(wanted.type, column.type) != nullptr &&
       (counter.empty() || (column.counter && find_counter(counter) == column.counter));
   if (scope_.is_counter(original)) {
@@ -85,8 +85,6 @@ Column ProcessorColumns::replacement(ColumnId original, const ColumnInfo& wanted
                     counter.empty() ? "" : " counted by '" + counter + "'",
                     describe_type(column, scope_.columns())));
   }
-  column.byte_order = std::endian::native;
-  column.sets_counter = false;
   return column;
 }
 

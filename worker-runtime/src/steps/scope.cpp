@@ -5,11 +5,34 @@
 
 namespace hepherd {
 
-Scope::Scope(Columns input) : columns_(std::move(input)), input_columns_(columns_.size()) {
-  for (ColumnId id = 0; id < columns_.size(); ++id) show(id);
+Scope::Scope(Columns input, Format format)
+    : columns_(std::move(input)), input_columns_(columns_.size()), format_(format) {
+  for (ColumnId id = 0; id < columns_.size(); ++id) {
+    if (columns_[id].is_hidden) continue;
+    show(id);
+    for (const std::string& alias : columns_[id].aliases) {
+      const auto [known, is_new] = aliases_.emplace(alias, columns_[id].name);
+      if (!is_new && known->second != columns_[id].name) known->second.clear();
+    }
+  }
 }
 
 std::optional<ColumnId> Scope::find(const std::string& name) const {
+  if (const auto id = find_own(name)) return id;
+  const auto alias = aliases_.find(name);
+  return alias == aliases_.end() ? std::nullopt : find_own(alias->second);
+}
+
+Column Scope::replacement_of(ColumnId original) const {
+  Column column = columns_[original];
+  column.byte_order = std::endian::native;
+  column.sets_counter = false;
+  if (!column.parts.empty()) column.origin = nullptr;
+  column.parts.clear();
+  return column;
+}
+
+std::optional<ColumnId> Scope::find_own(const std::string& name) const {
   const auto place = places_.find(name);
   return place == places_.end() ? std::nullopt : std::optional(visible_[place->second]);
 }

@@ -12,11 +12,17 @@ namespace hepherd {
 /// All columns of a job, and which of them each name means at the step being compiled.
 class Scope {
  public:
-  explicit Scope(Columns input);
+  Scope(Columns input, Format format);
 
   const Columns& columns() const { return columns_; }
   const Column& operator[](ColumnId id) const { return columns_[id]; }
+  Format input_format() const { return format_; }
+  /// By its name, or else by an alias that only one column has.
   std::optional<ColumnId> find(const std::string& name) const;
+  /// The column that one of this name would replace.
+  std::optional<ColumnId> find_own(const std::string& name) const;
+  /// For a step to fill in place of a numeric column.
+  Column replacement_of(ColumnId original) const;
   /// In the order of the input, then of definition. A replacement takes the original's place.
   const std::vector<ColumnId>& visible() const { return visible_; }
   std::vector<std::string> visible_names() const;
@@ -32,8 +38,11 @@ class Scope {
  private:
   Columns columns_;
   std::size_t input_columns_;
+  Format format_;
   std::vector<ColumnId> visible_;
   std::map<std::string, std::size_t> places_;
+  /// The name that each alias means; empty if several have it.
+  std::map<std::string, std::string> aliases_;
 };
 
 }  // namespace hepherd

@@ -11,114 +11,138 @@
 namespace hepherd {
 namespace {
 
-/// For `Muno_*`, the `Muon_*` that the columns' first parts offer.
-std::string nearest_pattern(const std::string& pattern, const Scope& scope) {
-  auto known = scope.visible_names();
-  if (pattern.ends_with('*')) {
-    for (auto& name : known) {
-      const auto end = pattern.ends_with("_*") ? name.find('_') + 1 : pattern.size() - 1;
-      name = name.substr(0, end) + "*";
-    }
+/// As a job file would list them, so that a name with `[` or `*` matches only itself.
+std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope) {
+  std::string names;
+  for (const ColumnId id : ids) {
+    names += names.empty() ? "'" : ", '";
+    for (const char letter : scope[id].name) names.append(letter == '\'' ? 2 : 1, letter);
+    names += '\'';
   }
-  return did_you_mean(pattern, known);
+  return "drop: [" + names + "]";
 }
 
-std::set<ColumnId> matching(const std::vector<std::string>& patterns, const std::string& place,
-                            const std::vector<ColumnId>& candidates, const Scope& scope,
-                            std::vector<std::string>* warnings) {
-  std::set<ColumnId> found;
-  for (std::size_t i = 0; i < patterns.size(); ++i) {
-    bool any = false;
-    for (const ColumnId id : candidates) {
-      if (!matches(patterns[i], scope[id].name)) continue;
-      found.insert(id);
-      any = true;
-    }
-    if (any) continue;
-    const auto advice = scope.find(patterns[i])
-                            ? " A defined column whose name starts with _ is never written."
-                            : nearest_pattern(patterns[i], scope);
-    const auto here = std::format("{}[{}]", place, i);
-    const auto problem = std::format("no column matches '{}'.{}", patterns[i], advice);
-    if (warnings == nullptr || !is_glob(patterns[i])) {
-      throw Refusal("unknown_column", here, problem);
-    }
-    warnings->push_back(std::format("{}: {}", here, problem));
-  }
-  return found;
-}
-
-void check_writable(const std::vector<ColumnId>& chosen, const std::string& place,
-                    const Scope& scope) {
-  std::vector<std::string> unsupported;
+void check_writable(const std::vector<ColumnId>& chosen, bool is_own_format,
+                    const std::string& place, const Scope& scope) {
+  constexpr std::size_t most_names = 40;
+  std::vector<ColumnId> refused;
   for (const ColumnId id : chosen) {
     const Column& column = scope[id];
-    if (column.type == Type::unsupported) unsupported.push_back(column.name);
     if (column.type == Type::object) {
       throw Refusal("unsupported_column", place,
                     std::format("'{0}' is not a number or an array of numbers, so it cannot be "
                                 "written. Name it '_{0}', or add 'drop: [{0}]'.",
                                 column.name));
     }
+    const bool converts = column.is_group || (column.type < Type::object && !column.lengths);
+    if (is_own_format ? !column.can_be_copied() : !converts) refused.push_back(id);
   }
-  if (unsupported.empty()) return;
-  const auto& first = scope[scope.find(unsupported.front()).value_or(0)];
+  if (refused.empty()) return;
+  const Column& first = scope[refused.front()];
   const auto advice =
-      unsupported.size() <= most_listed_names
-          ? std::format("To leave such columns out, add drop: [{}].", list_names(unsupported))
+      refused.size() <= most_names
+          ? std::format("To leave such columns out, add {}.", drop_line(refused, scope))
           : std::format(
                 "There are {} such columns, which 'hepherd inspect' lists. Leave them out "
                 "with keep or drop.",
-                unsupported.size());
+                refused.size());
   throw Refusal(
       "unsupported_column", place,
-      std::format("'{}' holds {}, but only numbers and arrays of numbers can be copied. {}",
-                  first.name, first.type_name, advice));
+      std::format("'{}' holds {}, {}. {}", first.name, describe_type(first, scope.columns()),
+                  first.can_be_copied()
+                      ? "and only numbers, arrays of them and strings can change format"
+                      : "which cannot be copied faithfully",
+                  advice));
 }
+
+/// The groups that are written as their parts: those with every member chosen and unchanged.
+std::set<ColumnId> whole_groups(const std::vector<ColumnId>& chosen, const Scope& scope) {
+  const std::set all(chosen.begin(), chosen.end());
+  std::set<ColumnId> groups;
+  for (const ColumnId id : chosen) {
+    if (scope[id].is_group && !scope[id].parts.empty()) groups.insert(id);
+  }
+  for (ColumnId id = 0; scope.is_input(id); ++id) {
+    const auto parent = scope[id].parent;
+    if (parent && !scope[id].is_hidden && !all.contains(id)) groups.erase(*parent);
+  }
+  return groups;
+}
+
+class StreamLayout {
+ public:
+  StreamLayout(const Scope& scope, bool is_own_format)
+      : scope_(scope), is_own_format_(is_own_format) {}
+
+  /// Adds the column's values, after its counter. Returns their position.
+  ColumnId add(ColumnId id) {
+    if (const auto known = positions_.find(id); known != positions_.end()) return known->second;
+    Column column = scope_[id];
+    if (const auto counter = column.counter) {
+      column.counter = add(*counter);
+      Column& counts = result_.columns[*column.counter];
+      if (counts.name.empty()) counts.name = unused_name("n" + column.name);
+    }
+    if (!is_own_format_ || !column.parts.empty()) column.origin = nullptr;
+    column.parts.clear();
+    column.parent.reset();
+    positions_[id] = result_.columns.size();
+    result_.columns.push_back(std::move(column));
+    result_.sources.push_back(id);
+    return positions_[id];
+  }
+
+  /// An RNTuple's names have no dots, slashes, blanks or control characters.
+  void respell_for_rntuple() {
+    for (Column& column : result_.columns) {
+      if (column.origin || column.is_hidden) continue;
+      std::string name = column.name;
+      std::ranges::replace_if(
+          name,
+          [](unsigned char each) {
+            return each <= ' ' || each == '.' || each == '/' || each == '\\';
+          },
+          '_');
+      if (name != column.name) column.name = unused_name(name);
+    }
+  }
+
+  StreamColumns finish() && { return std::move(result_); }
+
+ private:
+  std::string unused_name(std::string name) const {
+    while (scope_.find_own(name) || std::ranges::count(result_.columns, name, &Column::name) != 0) {
+      name += '_';
+    }
+    return name;
+  }
+
+  const Scope& scope_;
+  bool is_own_format_;
+  std::map<ColumnId, ColumnId> positions_;
+  StreamColumns result_;
+};
 
 }  // namespace
 
-StreamColumns choose_columns(const Stream& stream, const Scope& scope) {
-  const std::string place = "streams." + stream.name;
-  std::vector<ColumnId> chosen = scope.visible();
-  std::erase_if(chosen, [&](ColumnId id) {
-    return scope[id].name.starts_with('_') && !scope.input_has(scope[id].name);
-  });
-  StreamColumns result;
-  const auto dropped =
-      matching(stream.drop, place + ".drop", scope.visible(), scope, &result.warnings);
-  if (stream.keep) {
-    const auto kept = matching(*stream.keep, place + ".keep", chosen, scope, nullptr);
-    std::erase_if(chosen, [&](ColumnId id) { return !kept.contains(id); });
-  }
-  std::erase_if(chosen, [&](ColumnId id) { return dropped.contains(id); });
-  if (chosen.empty()) {
-    throw Refusal("no_columns", place, "the stream has no column to write: keep or define one.");
-  }
-  check_writable(chosen, place, scope);
-
-  std::map<ColumnId, ColumnId> positions;
-  const auto add = [&](ColumnId id) {
-    if (positions.emplace(id, result.columns.size()).second) {
-      result.columns.push_back(scope[id]);
-      result.sources.push_back(id);
-    }
-    return positions.at(id);
-  };
+StreamColumns lay_out_stream(const Stream& stream, const std::vector<ColumnId>& chosen,
+                             const Scope& scope) {
+  const Format format = stream.format.value_or(scope.input_format());
+  const bool is_own_format = format == scope.input_format();
+  check_writable(chosen, is_own_format, "streams." + stream.name, scope);
+  const auto whole = is_own_format ? whole_groups(chosen, scope) : std::set<ColumnId>{};
+  StreamLayout layout(scope, is_own_format);
   for (const ColumnId id : chosen) {
-    const auto counter = scope[id].counter;
-    const auto counter_position = counter ? std::optional(add(*counter)) : std::nullopt;
-    result.columns[add(id)].counter = counter_position;
-    if (counter_position && scope[*counter].name.empty()) {
-      // The counter of a new array gets a name that no column has.
-      std::string name = "n" + scope[id].name;
-      while (scope.find(name) || std::ranges::count(result.columns, name, &Column::name) != 0) {
-        name += '_';
-      }
-      result.columns[*counter_position].name = name;
+    const Column& column = scope[id];
+    if (column.parent && whole.contains(*column.parent)) continue;
+    if (column.is_group ? whole.contains(id) : is_own_format && !column.parts.empty()) {
+      for (const ColumnId part : column.parts) layout.add(part);
+    } else if (!column.is_group) {
+      layout.add(id);
     }
   }
-  return result;
+  if (format == Format::rntuple) layout.respell_for_rntuple();
+  return std::move(layout).finish();
 }
 
 }  // namespace hepherd

@@ -13,11 +13,10 @@ struct StreamColumns {
   Columns columns;
   /// For each, its column in the batch.
   std::vector<ColumnId> sources;
-  std::vector<std::string> warnings;
 };
 
-/// Applies `keep` and `drop`. A pattern that matches nothing is refused; a glob in `drop` only
-/// earns a warning, so that one job file can serve data and simulation.
-StreamColumns choose_columns(const Stream& stream, const Scope& scope);
+/// What the stream's format writes for the `chosen` columns. Refuses those that it cannot write.
+StreamColumns lay_out_stream(const Stream& stream, const std::vector<ColumnId>& chosen,
+                             const Scope& scope);
 
 }  // namespace hepherd

@@ -5,32 +5,41 @@
 #include <vector>
 
 #include "core/job.h"
-#include "core/source.h"
-#include "io/root/tree_reader.h"
+#include "io/root/table.h"
 
 namespace hepherd {
 
-/// Reads the trees of all input files as one, with one file open at a time.
+/// Reads the tables of all input files as one, with one file open at a time.
 class ChainReader final : public Reader {
  public:
-  /// The references must outlive it. `file` holds `entries`, or is null.
-  ChainReader(const Input& input, const Survey& survey, const Columns& columns,
-              std::unique_ptr<TreeReader> file, Range entries);
+  struct OpenFile {
+    std::shared_ptr<InputBytes> bytes;
+    std::unique_ptr<Table> table;
+    Range entries;
+  };
 
+  /// The references must outlive it. `file` may be empty.
+  ChainReader(const Input& input, const Survey& survey, const Columns& columns,
+              const std::vector<ColumnId>& used, OpenTable open_table, OpenFile file);
+
+  /// The range must lie in one segment.
   Bytes read(ColumnId column, Range range, Offsets offsets) override;
 
  private:
   void open(const Segment& segment);
   void match_columns();
+  void prefetch(Range range);
   Bytes stand_in_for(const Column& column, std::size_t units);
 
   const Input& input_;
   const Survey& survey_;
   const Columns& columns_;
-  std::unique_ptr<TreeReader> reader_;
-  Range open_entries_;
+  const std::vector<ColumnId>& used_;
+  OpenTable open_table_;
+  OpenFile file_;
   /// Where the open file has each column.
   std::vector<std::optional<ColumnId>> file_columns_;
+  Range prefetched_;
   Buffer filled_;
 };
 

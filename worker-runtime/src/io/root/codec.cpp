@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/meter.h"
 #include "io/root/messages.h"
 
 namespace hepherd {
@@ -121,6 +122,7 @@ void compress(Compression compression, Bytes raw, Buffer& out) {
 }
 
 bool decompress(Bytes payload, std::span<std::byte> raw) {
+  decompressed_bytes += raw.size();
   while (!raw.empty()) {
     if (payload.size() < header_bytes) return false;
     const std::size_t chunk_size = header_bytes + load_size(payload.data() + 3);

@@ -8,11 +8,13 @@
 #include <array>
 #include <format>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "core/error.h"
 #include "core/names.h"
 #include "io/root/big_endian.h"
+#include "io/root/open_file.h"
 
 namespace hepherd {
 namespace {
@@ -25,7 +27,7 @@ Error unclosed(const std::string& path) {
 }
 
 /// ROOT would "recover" a cut or unclosed file, and give fewer events with only a warning.
-void check_whole(const File& file, const std::string& place) {
+void check_whole(InputBytes& file, const std::string& place) {
   std::array<std::byte, 64> bytes{};
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (!file.try_read(0, bytes) || !text.starts_with("root")) {
@@ -79,19 +81,28 @@ void list_objects(TDirectory& directory, const std::string& prefix,
 
 }  // namespace
 
-std::string root_path(const File& file) {
-  return std::format("/proc/self/fd/{}", file.descriptor());
+bool looks_like_root_file(InputBytes& file) {
+  std::array<char, 4> start{};
+  return file.try_read(0, std::as_writable_bytes(std::span(start))) &&
+         std::string_view(start.data(), start.size()) == "root";
 }
 
-InputFile::InputFile(const File& file, const std::string& place) : path_(file.path()) {
-  check_whole(file, place);
+bool is_bad_file(const Error& error) {
+  static const std::set<std::string> codes{"missing_file",   "not_a_root_file", "truncated_input",
+                                           "unclosed_input", "corrupt_input",   "missing_tree"};
+  return codes.contains(error.code());
+}
+
+InputFile::InputFile(const std::string& path, const std::string& place)
+    : bytes_(open_input(path)), path_(bytes_->path()) {
+  check_whole(*bytes_, place);
   const TDirectory::TContext keep_current_directory;
-  root_ = std::make_unique<TFile>(root_path(file).c_str(), "READ");
+  root_ = open_root_file(*bytes_);
   if (root_->TestBit(TFile::kRecovered)) throw unclosed(path_);
   if (root_->IsZombie()) {
     throw Error("corrupt_input", std::format("'{}' is corrupt: ROOT cannot open it.", path_));
   }
-  identity_ = std::format("{}:{}", root_->GetUUID().AsString(), file.size());
+  identity_ = std::format("{}:{}", root_->GetUUID().AsString(), bytes_->size());
   list_objects(*root_, "", objects_);
 }
 
@@ -102,20 +113,29 @@ void InputFile::check_is(const std::string& identity) const {
 
 InputFile::~InputFile() = default;
 
-std::string InputFile::choose_tree(const std::optional<std::string>& wanted) const {
+const InputFile::Object& InputFile::choose_tree(const std::optional<std::string>& wanted,
+                                                const std::string& place) const {
   std::vector<std::string> trees;
   for (const Object& object : objects_) {
     if (object.is_tree) trees.push_back(object.path);
   }
-  if (!wanted && trees.size() == 1) return trees.front();
-  std::string name = wanted.value_or("Events");
+  // Beside RNTuples, the only TTree stays the default, unless one of them is `Events`.
+  const std::string only_tree = trees.size() == 1 ? trees.front() : "";
+  for (const Object& object : objects_) {
+    if (object.is_rntuple()) trees.push_back(object.path);
+  }
+  std::string name = "Events";
+  if (trees.size() == 1) name = trees.front();
+  if (!only_tree.empty() && std::ranges::count(trees, name) == 0) name = only_tree;
+  name = wanted.value_or(name);
   name.erase(0, name.find_first_not_of('/'));
-  if (std::ranges::count(trees, name) != 0) return name;
-
   const auto same = std::ranges::find(objects_, name, &Object::path);
+  if (std::ranges::count(trees, name) != 0) return *same;
+
   std::string problem;
   if (same != objects_.end()) {
-    problem = std::format("'{}' in '{}' is a {}, not a TTree.", name, path_, same->class_name);
+    problem = std::format("'{}' in '{}' is a {}, not a TTree or an RNTuple.", name, path_,
+                          same->class_name);
   } else if (trees.empty()) {
     problem = std::format("'{}' has no tree{}.", path_, wanted ? " '" + name + "'" : "");
   } else if (!wanted) {
@@ -125,7 +145,7 @@ std::string InputFile::choose_tree(const std::optional<std::string>& wanted) con
     problem = std::format("'{}' has no tree '{}'.{}", path_, name,
                           advice.empty() ? " It has " + list_names(trees) + "." : advice);
   }
-  throw Refusal("missing_tree", "input.tree", problem);
+  throw Refusal("missing_tree", place, problem);
 }
 
 TTree& InputFile::tree(const std::string& path) const {

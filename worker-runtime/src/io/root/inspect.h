@@ -3,9 +3,10 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "io/root/table.h"
+
 namespace hepherd {
 
-/// The answer of `hepherd inspect` for a ROOT file.
-nlohmann::ordered_json inspect_root_file(const std::string& path);
+nlohmann::ordered_json inspect_root_file(const std::string& path, OpenTable open_table);
 
 }  // namespace hepherd

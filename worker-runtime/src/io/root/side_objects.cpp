@@ -7,7 +7,6 @@
 #include <TLeaf.h>
 #include <TObjString.h>
 #include <TTree.h>
-#include <fcntl.h>
 
 #include <algorithm>
 #include <charconv>
@@ -62,11 +61,10 @@ class Copier {
   }
 
   void add(const Segment& segment) {
-    const File file(segment.path, O_RDONLY);
-    const InputFile input(file, "");
+    const InputFile input(segment.path, "");
     input.check_is(segment.identity);
     for (const auto& object : input.objects()) {
-      if (object.path == survey_.tree_path) continue;
+      if (survey_.holds_events(object.path)) continue;
       if (object.is_tree) {
         TTree& tree = input.tree(object.path);
         if (with_content_ && tree.GetZipBytes() > small_tree_bytes) check_baskets(tree, input);
@@ -82,8 +80,7 @@ class Copier {
 
   /// Takes what another `Copier` wrote as it would have taken that one's inputs.
   void add(const Carrier& carrier) {
-    const File file(carrier.path, O_RDONLY);
-    const InputFile input(file, "");
+    const InputFile input(carrier.path, "");
     std::multimap<int, const InputFile::Object*> trees;  // in the order that their inputs came
     for (const auto& object : input.objects()) {
       if (object.path == survey_.tree_path) continue;
@@ -210,10 +207,10 @@ class Copier {
 
 }  // namespace
 
-SideObjects survey_side_objects(const InputFile& file, const std::string& tree_path) {
+SideObjects survey_side_objects(const InputFile& file, const Survey& survey) {
   SideObjects found;
   for (const auto& object : file.objects()) {
-    if (object.path == tree_path) continue;
+    if (survey.holds_events(object.path)) continue;
     if (object.path != provenance_name) found.paths.push_back(object.path);
     for (const TKey* key : object.cycles)
       found.bytes += static_cast<std::uint64_t>(key->GetNbytes());

@@ -22,7 +22,7 @@ struct SideObjects {
 };
 
 /// Throws if one is damaged. Large trees are only checked when they are copied.
-SideObjects survey_side_objects(const InputFile& file, const std::string& tree_path);
+SideObjects survey_side_objects(const InputFile& file, const Survey& survey);
 
 /// Copies those of the carried segments, or of the carriers: trees are joined, histograms and
 /// whatever else ROOT can merge are summed, and the rest get a cycle for each file. Returns

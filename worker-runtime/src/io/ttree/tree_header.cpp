@@ -1,22 +1,17 @@
-#include "io/root/tree_header.h"
+#include "io/ttree/tree_header.h"
 
 #include <TBasket.h>
 #include <TBranch.h>
-#include <TFree.h>
+#include <TFile.h>
 #include <TLeafB.h>
 #include <TLeafI.h>
 #include <TLeafL.h>
 #include <TLeafS.h>
-#include <TMemFile.h>
 #include <TTree.h>
 
 #include <algorithm>
 #include <format>
 
-#include "io/root/codec.h"
-#include "io/root/input_file.h"
-#include "io/root/memory_file.h"
-#include "io/root/messages.h"
 #include "io/root/side_objects.h"
 
 namespace hepherd {
@@ -110,15 +105,9 @@ void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::si
   set_largest_count(leaf_of(branch), largest_count);
 }
 
-/// Makes ROOT count the appended baskets as part of the file.
-void claim_up_to(TFile& file, Long64_t end) {
-  auto& last_gap = *static_cast<TFree*>(file.GetListOfFree()->Last());
-  last_gap.SetFirst(end);
-  last_gap.SetLast(std::max<Long64_t>(last_gap.GetLast(), end + 1'000'000'000));
-  file.SetEND(end);
-}
+}  // namespace
 
-void write_tree(TFile& root, const TreeLayout& layout, std::span<const BasketRecord> records) {
+void write_tree(TFile& root, const OutputLayout& layout, std::span<const BasketRecord> records) {
   const Survey& input = layout.input;
   TDirectory& directory = directory_for(input.tree_path, root);
   ClusteredTree tree(base_name(input.tree_path).c_str(), input.tree_title.c_str(), 99, &directory);
@@ -132,61 +121,6 @@ void write_tree(TFile& root, const TreeLayout& layout, std::span<const BasketRec
   }
   tree.set_clusters(cluster_sizes);
   directory.WriteTObject(&tree);
-}
-
-/// ROOT gives no reason for a write that fell short. One more write does.
-void check_written(const TFile& root, const File& file) {
-  if (!root.TestBit(TFile::kWriteError)) return;
-  file.write(file.size(), std::vector<std::byte>(std::size_t{1} << 20));
-  throw Error("write_failed", std::format("cannot write '{}'.", file.path()));
-}
-
-}  // namespace
-
-Buffer make_empty_file(const TreeLayout& layout) {
-  const RootMessages messages;
-  const TDirectory::TContext keep_current_directory;
-  TMemFile file(layout.file_name.c_str(), "RECREATE", "", compression_setting(layout.compression));
-  Buffer bytes = bytes_of(file);
-  messages.check("start '" + layout.file_name + "'");
-  return bytes;
-}
-
-std::vector<std::string> complete_file(const File& file, const TreeLayout& layout,
-                                       std::span<const BasketRecord> records, bool is_first,
-                                       const std::string& provenance) {
-  const RootMessages messages;
-  const TDirectory::TContext keep_current_directory;
-  const std::string action = "write '" + file.path() + "'";
-  TFile root(root_path(file).c_str(), "UPDATE", "", compression_setting(layout.compression));
-  messages.check(action);
-  root.SetName(layout.file_name.c_str());
-  claim_up_to(root, static_cast<Long64_t>(file.size()));
-
-  write_tree(root, layout, records);
-  std::vector<std::string> warnings;
-  try {
-    if (layout.side_objects && is_first) warnings = copy_side_objects(layout.input, root);
-    if (layout.side_objects && !is_first) copy_empty_side_trees(layout.input, root);
-  } catch (const Error&) {
-    check_written(root, file);
-    throw;
-  }
-  write_provenance(provenance, root);
-  root.Close();
-  check_written(root, file);
-  messages.check(action);
-  return warnings;
-}
-
-std::uint64_t bare_file_bytes(const TreeLayout& layout) {
-  const RootMessages messages;
-  const TDirectory::TContext keep_current_directory;
-  TMemFile root(layout.file_name.c_str(), "RECREATE", "", compression_setting(layout.compression));
-  write_tree(root, layout, {});
-  if (layout.side_objects) copy_empty_side_trees(layout.input, root);
-  root.Write();
-  return static_cast<std::uint64_t>(root.GetEND());
 }
 
 }  // namespace hepherd

@@ -1,4 +1,4 @@
-#include "io/root/tree_sink.h"
+#include "io/ttree/tree_sink.h"
 
 #include <fcntl.h>
 #include <libdeflate.h>
@@ -6,8 +6,9 @@
 
 #include "core/bytes.h"
 #include "core/checksum.h"
-#include "io/root/basket_sealer.h"
-#include "io/root/tree_header.h"
+#include "io/root/output_file.h"
+#include "io/ttree/basket_sealer.h"
+#include "io/ttree/tree_header.h"
 
 namespace hepherd {
 namespace {
@@ -17,7 +18,7 @@ using Count = std::uint64_t;
 
 class TreeSink final : public Sink {
  public:
-  explicit TreeSink(TreeLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
+  explicit TreeSink(OutputLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
 
   void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) override {
     block.resize(sizeof(BlockCount) + (last - first) * sizeof(BasketRecord));
@@ -75,7 +76,9 @@ class TreeSink final : public Sink {
 
     data.write(0, empty_file);
     data.truncate(part.bytes);
-    auto warnings = complete_file(data, layout_, records, is_first, provenance);
+    auto warnings = complete_file(
+        data, layout_, [&](TFile& root) { write_tree(root, layout_, records); }, is_first,
+        provenance);
     data.sync();
 
     const auto up_to_header = static_cast<std::uint32_t>(
@@ -88,7 +91,8 @@ class TreeSink final : public Sink {
   Overhead overhead() const override {
     // A branch's header has its totals, and a size, an entry and a position for each basket.
     const std::uint64_t columns = layout_.columns.size();
-    return {bare_file_bytes(layout_) + 32 * columns + 2048, 20 * columns + 16};
+    const auto write_header = [&](TFile& root) { write_tree(root, layout_, {}); };
+    return {bare_file_bytes(layout_, write_header) + 32 * columns + 2048, 20 * columns + 16};
   }
 
  private:
@@ -105,13 +109,13 @@ class TreeSink final : public Sink {
             .first_byte = size};
   }
 
-  TreeLayout layout_;
+  OutputLayout layout_;
   BasketSealer sealer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_tree_sink(TreeLayout layout) {
+std::unique_ptr<Sink> make_tree_sink(OutputLayout layout) {
   return std::make_unique<TreeSink>(std::move(layout));
 }
 

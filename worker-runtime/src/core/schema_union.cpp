@@ -1,4 +1,4 @@
-#include "io/root/schema_union.h"
+#include "core/schema_union.h"
 
 #include <algorithm>
 #include <format>
@@ -7,12 +7,37 @@
 #include "core/stand_in.h"
 
 namespace hepherd {
+namespace {
+
+std::pair<std::string, std::string> full_type(const Column& column, const Columns& all) {
+  return {describe_type(column, all), column.origin ? column.origin->signature() : ""};
+}
+
+/// The name that users know a column by, or for a hidden one that of the column it serves.
+std::string known_name(ColumnId id, const Columns& all) {
+  const auto owner = std::ranges::find_if(all, [&](const Column& each) {
+    const bool serves =
+        each.counter == id || each.lengths == id || std::ranges::count(each.parts, id) != 0;
+    return all[id].is_hidden && serves;
+  });
+  if (owner == all.end() || owner->name == all[id].name) return all[id].name;
+  return owner->is_hidden ? known_name(static_cast<ColumnId>(owner - all.begin()), all)
+                          : owner->name;
+}
+
+}  // namespace
 
 void SchemaUnion::add(const Columns& columns, const std::string& path, bool has_entries) {
   if (!has_entries && !all_.empty()) return;
   if (variants_.empty()) *this = {};
   Variant variant{{}, {path}};
-  for (const Column& column : columns) variant.types[column.name] = describe_type(column, columns);
+  for (const Column& column : columns) {
+    const auto& type = variant.types[column.name] = full_type(column, columns);
+    const auto known = column.origin ? ids_.find(column.name) : ids_.end();
+    if (known == ids_.end() || full_type(all_[known->second], all_) != type) continue;
+    auto& origin = all_[known->second].origin;
+    if (auto wider = origin ? origin->widened(*column.origin) : nullptr) origin = std::move(wider);
+  }
   if (auto same = std::ranges::find(variants_, variant.types, &Variant::types);
       same != variants_.end()) {
     same->files.push_back(path);
@@ -27,7 +52,7 @@ void SchemaUnion::add(const Columns& columns, const std::string& path, bool has_
     origins_.push_back(path);
   }
   for (ColumnId id = first_new; id < all_.size(); ++id) {
-    if (auto& counter = all_[id].counter) counter = ids_.at(columns[*counter].name);
+    all_[id].for_each_link([&](ColumnId& link) { link = ids_.at(columns[link].name); });
   }
 }
 
@@ -40,7 +65,7 @@ void SchemaUnion::add_missing(const std::string& name, const MissingColumn& stan
 bool SchemaUnion::is_everywhere(ColumnId id) const {
   return std::ranges::all_of(variants_, [&](const Variant& variant) {
     const auto found = variant.types.find(all_[id].name);
-    return found != variant.types.end() && found->second == describe_type(all_[id], all_);
+    return found != variant.types.end() && found->second == full_type(all_[id], all_);
   });
 }
 
@@ -48,21 +73,24 @@ std::vector<FilledColumn> SchemaUnion::check(const std::vector<ColumnId>& used,
                                              const Input& input) const {
   std::vector<FilledColumn> all_filled;
   for (const ColumnId id : used) {
-    const std::string type = describe_type(all_[id], all_);
+    const auto type = full_type(all_[id], all_);
     FilledColumn filled{all_[id].name, "", {}};
     for (const Variant& variant : variants_) {
       const auto found = variant.types.find(filled.column);
       if (found == variant.types.end()) {
         add_stand_in(id, variant, input, filled);
       } else if (found->second != type) {
+        const bool looks_same = found->second.first == type.first;
         throw Refusal(
             "column_type_differs", input.place,
             std::format("the column '{}' is {} in '{}' but {} in '{}'. Drop the column, "
                         "or run the files as separate jobs.",
-                        filled.column, type, origins_[id], found->second, variant.files.front()));
+                        known_name(id, all_), looks_same ? type.second : type.first, origins_[id],
+                        looks_same ? found->second.second : found->second.first,
+                        variant.files.front()));
       }
     }
-    if (!filled.files.empty()) all_filled.push_back(std::move(filled));
+    if (!filled.files.empty() && !all_[id].is_hidden) all_filled.push_back(std::move(filled));
   }
   return all_filled;
 }
@@ -70,6 +98,14 @@ std::vector<FilledColumn> SchemaUnion::check(const std::vector<ColumnId>& used,
 void SchemaUnion::add_stand_in(ColumnId id, const Variant& lacking, const Input& input,
                                FilledColumn& filled) const {
   const Column& column = all_[id];
+  if (column.is_hidden && !column.counter) return;  // it counts nothing there; its arrays decide
+  if (column.is_hidden || !column.is_numeric()) {
+    throw Refusal(
+        "missing_column", input.place,
+        std::format("'{}' has no column '{}', which '{}' has. Drop the column, or run the "
+                    "files as separate jobs.",
+                    lacking.files.front(), known_name(id, all_), origins_[id]));
+  }
   const MissingColumn* stand_in = find_stand_in(input, column.name);
   if (stand_in == nullptr) {
     throw Refusal(

@@ -8,8 +8,7 @@
 
 #include "core/buffer.h"
 #include "core/column.h"
-#include "core/file.h"
-#include "core/source.h"
+#include "io/root/table.h"
 
 class TBranch;
 class TTree;
@@ -18,14 +17,14 @@ namespace hepherd {
 
 /// Reads the bytes of one tree's columns straight from their baskets. ROOT only tells it where they
 /// are, so it holds no ROOT object and no file position, and is safe to inherit through a fork.
-class TreeReader {
+class TreeReader final : public Table {
  public:
   /// `first_entry` is the number that the tree's first entry has in the whole input.
-  TreeReader(File file, TTree& tree, std::uint64_t first_entry);
+  TreeReader(std::shared_ptr<InputBytes> file, TTree& tree, std::uint64_t first_entry);
 
-  const Columns& columns() const { return columns_; }
-  /// As `Source::read`. Throws `UnreadableEntries` for a damaged basket.
-  Bytes read(ColumnId column, Range range, Offsets offsets);
+  const Facts& facts() const override { return facts_; }
+  Bytes read(ColumnId column, Range range, Offsets offsets) override;
+  void locate(ColumnId column, Range range, std::vector<ByteSpan>& spans) const override;
 
  private:
   /// A basket's content: the entries' bytes, and often their positions after that.
@@ -54,14 +53,18 @@ class TreeReader {
   std::size_t basket_at(ColumnId column, std::uint64_t entry) const;
   [[noreturn]] void corrupt(ColumnId column, std::size_t basket, const char* problem) const;
 
-  File file_;
+  std::shared_ptr<InputBytes> file_;
   std::uint64_t file_bytes_;
   std::uint64_t first_entry_;
-  Columns columns_;
+  Facts facts_;
+  const Columns& columns_ = facts_.columns;
   std::vector<Branch> branches_;
   Buffer record_;
   Unpacked scratch_;
   Buffer joined_;
 };
+
+std::unique_ptr<Table> open_tree(const InputFile& file, const std::string& path,
+                                 std::uint64_t first_entry);
 
 }  // namespace hepherd

@@ -1,4 +1,4 @@
-#include "io/root/sealed_tree.h"
+#include "io/ttree/sealed_tree.h"
 
 #include <TBranch.h>
 #include <TLeaf.h>
@@ -8,9 +8,10 @@
 #include <format>
 
 #include "core/bytes.h"
-#include "io/root/basket_sealer.h"
+#include "core/file.h"
 #include "io/root/input_file.h"
-#include "io/root/tree_schema.h"
+#include "io/ttree/basket_sealer.h"
+#include "io/ttree/tree_schema.h"
 
 namespace hepherd {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 class SealedTree final : public SealedFile {
  public:
   SealedTree(const std::string& path, const std::string& tree_path) : file_(path, O_RDONLY) {
-    const InputFile input(file_, "");
+    const InputFile input(path, "");
     TTree& tree = input.tree(tree_path);
     columns_ = columns_of(tree);
     clusters_.resize(cluster_ends_of(tree).size());

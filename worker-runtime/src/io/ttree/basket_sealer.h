@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/piece.h"
-#include "io/root/tree_sink.h"
+#include "io/ttree/tree_sink.h"
 
 namespace hepherd {
 
@@ -12,7 +12,7 @@ namespace hepherd {
 class BasketSealer {
  public:
   /// `layout` must outlive the sealer.
-  explicit BasketSealer(const TreeLayout& layout);
+  explicit BasketSealer(const OutputLayout& layout);
 
   /// Appends the reader's next column, which is `column`, to `block`.
   BasketRecord seal(ClusterReader& cluster, std::size_t column, Buffer& block);
@@ -22,7 +22,7 @@ class BasketSealer {
   static std::uint32_t raw_bytes_of(const std::byte* basket);
 
  private:
-  const TreeLayout& layout_;
+  const OutputLayout& layout_;
   std::vector<PieceLayout::Field> fields_;
   std::string tree_name_;
   std::uint32_t date_;

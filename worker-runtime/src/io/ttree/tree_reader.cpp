@@ -1,4 +1,4 @@
-#include "io/root/tree_reader.h"
+#include "io/ttree/tree_reader.h"
 
 #include <TBasket.h>
 #include <TBranch.h>
@@ -10,7 +10,7 @@
 
 #include "io/root/big_endian.h"
 #include "io/root/codec.h"
-#include "io/root/tree_schema.h"
+#include "io/ttree/tree_schema.h"
 
 namespace hepherd {
 namespace {
@@ -20,14 +20,21 @@ constexpr std::size_t longest_basket_bytes = std::size_t{1} << 30;
 
 }  // namespace
 
-TreeReader::TreeReader(File file, TTree& tree, std::uint64_t first_entry)
-    : file_(std::move(file)),
-      file_bytes_(file_.size()),
-      first_entry_(first_entry),
-      columns_(columns_of(tree)) {
+TreeReader::TreeReader(std::shared_ptr<InputBytes> file, TTree& tree, std::uint64_t first_entry)
+    : file_(std::move(file)), file_bytes_(file_->size()), first_entry_(first_entry) {
+  facts_ = {static_cast<std::uint64_t>(tree.GetEntries()), tree.GetTitle(), cluster_ends_of(tree),
+            columns_of(tree)};
+  const auto any = [](const TList* list) { return list != nullptr && !list->IsEmpty(); };
+  if (tree.GetWeight() != 1)
+    facts_.warnings.emplace_back("has a tree weight, which is neither applied nor copied");
+  facts_.has_friends = any(tree.GetListOfFriends());
+  if (any(tree.GetUserInfo()) || any(tree.GetListOfAliases()))
+    facts_.side_warnings.emplace_back("has a tree with aliases or UserInfo, which are not copied");
   for (auto* branch : TRangeDynCast<TBranch>(tree.GetListOfBranches())) {
     const bool readable = columns_[branches_.size()].type != Type::unsupported;
     branches_.push_back(readable ? index(*branch, first_entry) : Branch{});
+    facts_.raw_bytes.push_back(static_cast<std::uint64_t>(branch->GetTotBytes()));
+    facts_.stored_bytes.push_back(static_cast<std::uint64_t>(branch->GetZipBytes("*")));
   }
 }
 
@@ -83,6 +90,19 @@ Bytes TreeReader::read(ColumnId column, Range range, Offsets offsets) {
   return joined_.bytes();
 }
 
+void TreeReader::locate(ColumnId column, Range range, std::vector<ByteSpan>& spans) const {
+  const Branch& branch = branches_[column];
+  for (auto i = basket_at(column, range.begin); branch.starts[i] < range.end; ++i) {
+    if (branch.kept.basket != i && !branch.embedded.contains(i))
+      spans.push_back({branch.positions[i], branch.sizes[i]});
+  }
+}
+
+std::unique_ptr<Table> open_tree(const InputFile& file, const std::string& path,
+                                 std::uint64_t first_entry) {
+  return std::make_unique<TreeReader>(file.bytes(), file.tree(path), first_entry);
+}
+
 std::size_t TreeReader::basket_at(ColumnId column, std::uint64_t entry) const {
   const auto& starts = branches_[column].starts;
   return static_cast<std::size_t>(std::ranges::upper_bound(starts, entry) - starts.begin()) - 1;
@@ -103,7 +123,7 @@ const TreeReader::Unpacked& TreeReader::unpack(ColumnId column, std::size_t bask
   }
   record_.clear();
   const std::byte* key = record_.extend(size);
-  if (!file_.try_read(branch.positions[basket], {record_.data(), size})) {
+  if (!file_->try_read(branch.positions[basket], {record_.data(), size})) {
     corrupt(column, basket, "is cut off");
   }
   // A key starts with its record's size, a version, the unpacked size, a date and its own size.
@@ -178,7 +198,7 @@ void TreeReader::corrupt(ColumnId column, std::size_t basket, const char* proble
   const Range entries{branches_[column].starts[basket], branches_[column].starts[basket + 1]};
   throw UnreadableEntries(
       entries, std::format("'{}' is corrupt: the basket of '{}' for its entries {} to {} {}.",
-                           file_.path(), columns_[column].name, entries.begin - first_entry_,
+                           file_->path(), columns_[column].name, entries.begin - first_entry_,
                            entries.end - first_entry_ - 1, problem));
 }
 

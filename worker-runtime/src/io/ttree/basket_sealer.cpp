@@ -1,4 +1,4 @@
-#include "io/root/basket_sealer.h"
+#include "io/ttree/basket_sealer.h"
 
 #include <TDatime.h>
 
@@ -49,7 +49,7 @@ std::uint32_t largest_count(Offsets offsets) {
 
 }  // namespace
 
-BasketSealer::BasketSealer(const TreeLayout& layout)
+BasketSealer::BasketSealer(const OutputLayout& layout)
     : layout_(layout),
       fields_(PieceLayout::fields_of(layout.columns)),
       tree_name_(short_name(base_name(layout.input.tree_path))),

@@ -1,4 +1,4 @@
-#include "io/root/tree_schema.h"
+#include "io/ttree/tree_schema.h"
 
 #include <TBranch.h>
 #include <TLeaf.h>

@@ -26,8 +26,8 @@ class SchemaUnion {
 
  private:
   struct Variant {
-    /// Each column's type, as users see it, by its name.
-    std::map<std::string, std::string> types;
+    /// Each column's type as users see it, and its origin's signature, by its name.
+    std::map<std::string, std::pair<std::string, std::string>> types;
     std::vector<std::string> files;
   };
 

@@ -2,23 +2,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 
-#include "core/column.h"
-#include "core/job.h"
 #include "core/sink.h"
-#include "core/survey.h"
+#include "io/root/output_layout.h"
 
 namespace hepherd {
-
-struct TreeLayout {
-  std::string file_name;
-  /// Must outlive the sink.
-  const Survey& input;
-  bool side_objects;
-  Columns columns;
-  Compression compression;
-};
 
 /// What a tree's header must know of one basket. Checkpoints rely on this layout.
 struct BasketRecord {
@@ -35,6 +23,6 @@ using BlockCount = std::uint64_t;
 
 /// Writes a TTree with one basket a column a cluster. Baskets are appended to an empty ROOT file as
 /// plain bytes; ROOT itself only sees the file at the end, to add the header that lists them.
-std::unique_ptr<Sink> make_tree_sink(TreeLayout layout);
+std::unique_ptr<Sink> make_tree_sink(OutputLayout layout);
 
 }  // namespace hepherd

@@ -1,0 +1,1 @@
+hepherd_layer(io_access io/access core)

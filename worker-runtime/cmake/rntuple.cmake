@@ -1,0 +1,1 @@
+hepherd_layer(io_rntuple io/rntuple io_root ROOT::ROOTNTuple)

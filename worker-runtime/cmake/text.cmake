@@ -1,0 +1,1 @@
+hepherd_layer(io_text io/text io_access)
