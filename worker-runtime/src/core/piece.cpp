@@ -7,6 +7,8 @@
 namespace hepherd {
 namespace {
 
+constexpr std::size_t long_entry_units = 12;
+
 std::size_t index(int table) { return static_cast<std::size_t>(table); }
 
 std::uint64_t tables_bytes(const PieceLayout& layout, std::size_t entries) {
@@ -63,6 +65,7 @@ PieceWriter::PieceWriter(PieceLayout layout, std::vector<ColumnId> sources)
       sources_(std::move(sources)),
       tables_(layout_.tables()),
       units_(layout_.tables()),
+      runs_(layout_.tables()),
       positions_(sources_.size()) {}
 
 std::uint64_t PieceWriter::select(Batch& batch, const Rows& rows) {
@@ -74,18 +77,27 @@ std::uint64_t PieceWriter::select(Batch& batch, const Rows& rows) {
     const Offsets offsets = batch.offsets(sources_[i]);
     auto& table = tables_[index(fields[i].counts)];
     auto& units = units_[index(fields[i].counts)];
+    auto& runs = runs_[index(fields[i].counts)];
     table.assign(1, 0);
     units.clear();
+    runs.clear();
+    const bool is_long = offsets.back() >= long_entry_units * offsets.size();
     for (const std::uint32_t row : rows) {
-      for (auto unit = offsets[row]; unit < offsets[row + 1]; ++unit) units.push_back(unit);
-      table.push_back(static_cast<std::uint32_t>(units.size()));
+      table.push_back(table.back() + (offsets[row + 1] - offsets[row]));
+      if (!is_long) {
+        for (auto unit = offsets[row]; unit < offsets[row + 1]; ++unit) units.push_back(unit);
+      } else if (!runs.empty() && runs.back().end == offsets[row]) {
+        runs.back().end = offsets[row + 1];
+      } else {
+        runs.push_back({offsets[row], offsets[row + 1]});
+      }
     }
   }
   std::uint64_t size = tables_bytes(layout_, rows.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {
     positions_[i] = size;
     const int table = fields[i].counted_by;
-    size += fields[i].unit_bytes * (table < 0 ? rows.size() : units_[index(table)].size());
+    size += fields[i].unit_bytes * (table < 0 ? rows.size() : tables_[index(table)].back());
   }
   return size;
 }
@@ -100,7 +112,12 @@ void PieceWriter::begin(std::byte* piece) {
 
 void PieceWriter::copy(std::size_t field, const std::byte* stored) const {
   const auto& [unit_bytes, table, counts] = layout_.fields()[field];
-  gather(stored, unit_bytes, table < 0 ? rows_ : units_[index(table)], piece_ + positions_[field]);
+  std::byte* to = piece_ + positions_[field];
+  gather(stored, unit_bytes, table < 0 ? rows_ : units_[index(table)], to);
+  if (table < 0) return;
+  for (const Range run : runs_[index(table)]) {
+    to = std::copy_n(stored + run.begin * unit_bytes, run.size() * unit_bytes, to);
+  }
 }
 
 ClusterReader::ClusterReader(const PieceLayout& layout, std::vector<PieceSlice> slices,

@@ -71,7 +71,9 @@ class PieceWriter {
   std::vector<ColumnId> sources_;
   std::span<const std::uint32_t> rows_;
   std::vector<std::vector<std::uint32_t>> tables_;
-  std::vector<std::vector<std::uint32_t>> units_;  // for each table, the kept units of its arrays
+  /// For each table, the kept units of its arrays: one by one, or as runs where entries are long.
+  std::vector<std::vector<std::uint32_t>> units_;
+  std::vector<std::vector<Range>> runs_;
   std::vector<std::uint64_t> positions_;
   std::byte* piece_ = nullptr;
 };

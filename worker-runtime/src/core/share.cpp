@@ -31,6 +31,10 @@ std::uint64_t start_of(const Survey& input, std::uint64_t index, std::uint64_t c
   const Segment& segment = segment_at(input.segments, even);
   const std::uint64_t reach = share / reaches_in_a_share;
   const std::array file_ends{segment.entries.begin, segment.entries.end};
+  if (input.is_sequential) {
+    const bool is_nearer_start = even - file_ends[0] <= file_ends[1] - even;
+    return std::clamp(file_ends[is_nearer_start ? 0 : 1], all.begin, all.end);
+  }
   return nearest(file_ends, even, reach)
       .value_or(nearest(segment.cluster_ends, even, reach).value_or(even));
 }

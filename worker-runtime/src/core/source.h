@@ -52,6 +52,8 @@ class Scanner {
   /// ending with the one that takes it to `enough_bytes`. Returns how many; 0 at the file's end.
   virtual std::uint32_t next(std::uint32_t most_events, std::size_t enough_bytes,
                              Buffer& parcel) = 0;
+  /// About how much of the file the events so far take up, from 0 to 1, for showing progress.
+  virtual double share_read() const = 0;
 };
 
 /// An input. It is opened in the template and read in workers.
