@@ -1,7 +1,7 @@
 """Everything that a job reads, found on disk: event files, masks, processors and payloads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ from hepherd.domain.file_list import MAX_LIST_BYTES, parse_file_list
 from hepherd.domain.job import MAX_INPUT_FILES, CommandSpec, JobSpec, Spec
 from hepherd.domain.lumi_mask import MAX_MASK_BYTES, LumiRange, parse_lumi_mask
 from hepherd.domain.steps import LumiMaskStep, ProcessorStep
+from hepherd.domain.urls import UrlNames, check_url, is_url
 from hepherd.paths import (
     PathGuard,
     allow_all,
@@ -29,6 +30,25 @@ class JobInputs:
     files: list[str]  # in order, each glob sorted
     lumi_masks: dict[int, list[LumiRange]]  # by the index of their step
     friend_files: list[list[str]] = field(default_factory=list)  # none for the input's own
+    urls: dict[str, str] = field(default_factory=dict, repr=False)  # by their names among the files
+
+
+@dataclass(frozen=True)
+class _Finder:
+    """Finds event files. A URL is not looked at, and stands in the list by a name."""
+
+    guard: PathGuard
+    hosts: Sequence[str] | None
+    names: UrlNames = field(default_factory=UrlNames)
+
+    def add(self, files: list[str], pattern: str, place: str, missing_ok: bool) -> None:
+        if is_url(pattern) and len(files) < MAX_INPUT_FILES:
+            check_url(pattern, place, self.hosts)
+            files.append(self.names.name(pattern))
+        elif is_url(pattern):
+            raise BadJobError("too_large", "a job may read at most a million files.", place)
+        else:
+            files += expand(pattern, place, self.guard, MAX_INPUT_FILES - len(files), missing_ok)
 
 
 def written_paths(spec: Spec) -> dict[str, str]:
@@ -44,32 +64,49 @@ def written_paths(spec: Spec) -> dict[str, str]:
     return paths | masks | dict(_runtime_files(spec)) | dict(_folders(spec))
 
 
-def resolve_inputs(spec: Spec, guard: PathGuard = allow_all) -> JobInputs:
-    """The job's paths must be absolute. `guard` gets no place with the paths of a file list."""
+def resolve_inputs(
+    spec: Spec, guard: PathGuard = allow_all, hosts: Sequence[str] | None = None
+) -> JobInputs:
+    """The job's paths must be absolute. `guard` gets no place with the paths of a file list.
+
+    If `hosts` are given, each URL must match one of those patterns.
+    """
     if isinstance(spec, CommandSpec):
         return _command_files(spec, guard)
     missing_ok = spec.execution.on_bad_file == "skip"
+    finder = _Finder(guard, hosts)
     files: list[str] = []
     if spec.input.file_list is not None:
-        files = _listed_files(spec.input.file_list, guard, missing_ok)
+        files = _listed_files(spec.input.file_list, finder, missing_ok)
     for index, pattern in enumerate(spec.input.files or []):
-        room = MAX_INPUT_FILES - len(files)
-        files += expand(pattern, _file_place(index), guard, room, missing_ok)
+        finder.add(files, pattern, _file_place(index), missing_ok)
     masks = {i: _mask(path, _mask_place(i), guard) for i, path in _mask_paths(spec).items()}
     for place, path in _runtime_files(spec):
         check_file(local_path(path, place), place, guard)
     for place, path in _folders(spec):
         check_folder(local_path(path, place), place, guard)
-    return JobInputs(files, masks, _friend_files(spec, guard))
+    friend_files = _friend_files(spec, finder)
+    return JobInputs(files, masks, friend_files, finder.names.urls)
 
 
-def _friend_files(spec: JobSpec, guard: PathGuard) -> list[list[str]]:
+def one_file(
+    text: str, place: str = "", guard: PathGuard = allow_all, hosts: Sequence[str] | None = None
+) -> JobInputs:
+    """A file to inspect, by its absolute path or its URL."""
+    if not is_url(text):
+        check_file(local_path(text, place), place, guard)
+        return JobInputs([text], {})
+    check_url(text, place, hosts)
+    names = UrlNames()
+    return JobInputs([names.name(text)], {}, urls=names.urls)
+
+
+def _friend_files(spec: JobSpec, finder: _Finder) -> list[list[str]]:
     found: list[list[str]] = []
     for index, friend in enumerate(spec.input.friends or []):
         files: list[str] = []
         for i, pattern in enumerate(friend.files or []):
-            room = MAX_INPUT_FILES - len(files)
-            files += expand(pattern, _friend_place(index, i), guard, room, missing_ok=False)
+            finder.add(files, pattern, _friend_place(index, i), missing_ok=False)
         found.append(files)
     return found
 
@@ -122,15 +159,14 @@ def _mask_paths(spec: JobSpec) -> dict[int, str]:
     return {index: step.lumi_mask for index, step in steps if isinstance(step, LumiMaskStep)}
 
 
-def _listed_files(path: str, guard: PathGuard, missing_ok: bool) -> list[str]:
-    text = _read(path, _LIST_PLACE, guard, MAX_LIST_BYTES)
+def _listed_files(path: str, finder: _Finder, missing_ok: bool) -> list[str]:
+    text = _read(path, _LIST_PLACE, finder.guard, MAX_LIST_BYTES)
     folder = Path(path).parent
     files: list[str] = []
     with inside_file(path, _LIST_PLACE):
         for number, pattern in parse_file_list(text).items():
-            room = MAX_INPUT_FILES - len(files)
             try:
-                files += expand(anchor_pattern(pattern, folder), "", guard, room, missing_ok)
+                finder.add(files, anchor_pattern(pattern, folder), "", missing_ok)
             except BadJobError as error:
                 raise BadJobError(error.code, error.problem, f"line {number}") from None
     return files

@@ -7,6 +7,7 @@ _PROJECT = Path(__file__).resolve().parents[2]
 
 RUNTIME = _PROJECT / "build" / "libexec" / "hepherd-runtime"
 LAUNCHER = RUNTIME.with_name("hepherd-launcher")
+FETCHER = RUNTIME.with_name("hepherd-fetcher")
 DASHBOARD = _PROJECT / "build" / "dashboard"
 MIGRATIONS = _PROJECT / "migrations"
 TOOLCHAIN = Path(sys.prefix)

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from hepherd.domain.errors import BadJobError, did_you_mean
+from hepherd.domain.urls import shown
 
 _MAX_PATH_CHARACTERS = 4096
 _MAX_PATH_PARTS = 128  # glob recurses once for each
@@ -40,7 +41,8 @@ def local_path(text: str, place: str) -> Path:
     if len(text) > _MAX_PATH_CHARACTERS or text.count("/") > _MAX_PATH_PARTS:
         raise BadJobError("bad_path", "the path is too long.", place)
     if "://" in text:
-        raise BadJobError("bad_path", f"'{text}' is a URL; inputs are local files.", place)
+        problem = f"'{shown(text)}' is a URL, and only event files can be remote."
+        raise BadJobError("bad_path", problem, place)
     if not text.startswith("/"):
         raise BadJobError("bad_path", f"'{text}' must be an absolute path.", place)
     return Path(text)

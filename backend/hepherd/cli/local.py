@@ -84,16 +84,17 @@ def check(job: JobFile, as_json: AsJson = False) -> None:
 
 @app.command()
 def inspect(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A data file.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or its URL.")],
     as_json: AsJson = False,
 ) -> None:
     """Show a file's format, trees, entries, and columns with their types."""
     from hepherd.cli import local_views
-    from hepherd.paths import check_file
+    from hepherd.domain.urls import is_url
+    from hepherd.inputs import one_file
     from hepherd.runtime.process import RuntimeProcess
 
-    check_file(file.absolute())
-    content = _answer(RuntimeProcess.inspect(file).wait())
+    found = one_file(file if is_url(file) else str(Path(file).absolute()))
+    content = _answer(_stop_with_us(RuntimeProcess.inspect(found)).wait())
     if as_json:
         _print_json(content)
     else:

@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
@@ -24,7 +24,14 @@ type IfUsed = Literal["refuse", "resume", "overwrite"]
 class RuntimeProcess:
     """A runtime stops, with all its processes, on `terminate` or when this process dies."""
 
-    def __init__(self, arguments: Sequence[str], request: object) -> None:
+    def __init__(self, arguments: Sequence[str], request: object, urls: Mapping[str, str]) -> None:
+        self._fetcher, doors = None, []
+        if urls:
+            from hepherd.runtime.fetcher import start_own_fetcher
+
+            self._fetcher, door = start_own_fetcher(urls)
+            doors.append(door.detach())
+            arguments = ["--fetcher-fd", str(doors[0]), *arguments]
         reader, writer = os.pipe()
         self._telemetry = os.fdopen(reader, "rb")
         try:
@@ -32,14 +39,15 @@ class RuntimeProcess:
                 [installation.RUNTIME, "--telemetry-fd", str(writer), *arguments],
                 stdin=subprocess.PIPE,
                 stdout=2,
-                pass_fds=[writer],
+                pass_fds=[writer, *doors],
             )
         except OSError as error:
             self._telemetry.close()
             problem = f"cannot start the runtime: {error.strerror}. Run 'make build'."
             raise HepherdError("not_built", problem) from None
         finally:
-            os.close(writer)
+            for descriptor in (writer, *doors):
+                os.close(descriptor)
         assert self._process.stdin is not None
         with suppress(BrokenPipeError), self._process.stdin as stdin:
             stdin.write(json.dumps(request).encode())
@@ -47,15 +55,16 @@ class RuntimeProcess:
     @classmethod
     def run(cls, spec: JobSpec, inputs: JobInputs, out: Path, if_used: IfUsed) -> Self:
         flags = [] if if_used == "refuse" else [f"--{if_used}"]
-        return cls(["run", "--out", str(out.absolute()), *flags], request_of(spec, inputs))
+        arguments = ["run", "--out", str(out.absolute()), *flags]
+        return cls(arguments, request_of(spec, inputs), inputs.urls)
 
     @classmethod
     def check(cls, spec: JobSpec, inputs: JobInputs) -> Self:
-        return cls(["check"], request_of(spec, inputs))
+        return cls(["check"], request_of(spec, inputs), inputs.urls)
 
     @classmethod
-    def inspect(cls, file: Path) -> Self:
-        return cls(["inspect", str(file.absolute())], None)
+    def inspect(cls, file: JobInputs) -> Self:
+        return cls(["inspect", *file.files], None, file.urls)
 
     @property
     def pid(self) -> int:
@@ -88,4 +97,7 @@ class RuntimeProcess:
                 else:
                     yield message
         exit_code = self._process.wait()
+        if self._fetcher is not None:
+            with suppress(subprocess.TimeoutExpired):  # a stray process may hold its door
+                self._fetcher.wait(1)
         yield finished or died(exit_code)

@@ -5,6 +5,7 @@ import signal
 from hepherd import __version__
 from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished
+from hepherd.domain.urls import without_secrets
 from hepherd.inputs import JobInputs
 
 PROTOCOL_VERSION = 1
@@ -14,7 +15,7 @@ def request_of(spec: JobSpec, inputs: JobInputs, part: int | None = None) -> dic
     return {
         "version": PROTOCOL_VERSION,
         "hepherd_version": __version__,
-        "job": spec.document(),
+        "job": without_secrets(spec.document()),
         "files": inputs.files,
         "friend_files": inputs.friend_files,
         "lumi_masks": inputs.lumi_masks,

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "core/file.h"
+#include "io/access/remote_bytes.h"
 
 namespace hepherd {
 namespace {
@@ -26,6 +27,7 @@ class LocalBytes final : public InputBytes {
 }  // namespace
 
 std::shared_ptr<InputBytes> open_input(const std::string& path) {
+  if (!path.starts_with('/') && path.find("://") != std::string::npos) return open_remote(path);
   return std::make_shared<LocalBytes>(path);
 }
 
