@@ -18,6 +18,14 @@ from hepherd.domain.telemetry import Finished, Sample
 
 # A log gets a line of progress this often, in place of a bar.
 _LOG_SECONDS = 30
+_KINDS = {
+    "ttree": "ROOT file with TTrees",
+    "rntuple": "ROOT file with RNTuples",
+    "root": "ROOT file with no TTree or RNTuple",
+    "lhe": "Les Houches event file",
+    "hepmc2": "HepMC 2 file",
+    "hepmc3": "HepMC 3 file",
+}
 
 
 def show_progress(messages: Iterable[Sample | Finished]) -> Finished:
@@ -95,7 +103,11 @@ def print_summary(report: dict[str, Any], folder: Path) -> None:
 
 def print_plan(plan: dict[str, Any], job: Path) -> None:
     source = f" in '{plan['tree']}' of {counted(plan['files'], 'file')}" if plan["files"] else ""
-    print(printable(f"{job} is valid: {counted(plan['events'], 'event')}{source}."))
+    if plan["events"] is None:  # only reading them all would tell
+        content = f"the events of {counted(plan['files'], 'file')}"
+    else:
+        content = counted(plan["events"], "event") + source
+    print(printable(f"{job} is valid: {content}."))
     print(f"  {counted(plan['steps'], 'step')}, {counted(plan['histograms'], 'histogram')}")
     for name, stream in plan["streams"].items():
         print(f"  stream {name}: {counted(stream['columns'], 'column')}")
@@ -103,17 +115,21 @@ def print_plan(plan: dict[str, Any], job: Path) -> None:
 
 
 def print_file(file: dict[str, Any]) -> None:
-    kind = "ROOT file with TTrees" if file["format"] == "ttree" else "ROOT file with no TTree"
+    kind = _KINDS[file["format"]]
     print(printable(f"{file['path']}: {kind}, {format_size(file['bytes'])}"))
     for tree in file["trees"]:
         columns = tree["columns"]
-        counts = f"{tree['entries']:,} entries, {counted(len(columns), 'column')}"
-        print(f"\n{printable(tree['name'])}: {counts}, {counted(tree['clusters'], 'cluster')}")
+        counts = [
+            "" if tree["entries"] is None else f"{tree['entries']:,} entries",
+            counted(len(columns), "column"),
+            counted(tree["clusters"], "cluster") if file["format"] in ("ttree", "rntuple") else "",
+        ]
+        print(f"\n{printable(tree['name'])}: {', '.join(filter(None, counts))}")
         rows = [
             (
                 column["name"],
                 column["type"] + ("" if column["supported"] else " (not supported)"),
-                format_size(column["bytes"]),
+                format_size(column["bytes"]) if column["bytes"] else "",
             )
             for column in columns
         ]

@@ -70,5 +70,6 @@ int main() {
               &Setup::draws, &Setup::generates, &Setup::threading, &Setup::keeps_all, &Setup::warn,
               &Setup::throw_bad_parameter, &Setup::columns, &Setup::source, &Setup::find_parameter,
               &Setup::has_parameter, &Setup::missing_parameter, &Setup::use_file,
-              &Setup::declare_input, &Setup::declare_output, &Setup::declare_conditions);
+              &Setup::declare_input, &Setup::declare_output, &Setup::declare_conditions,
+              &Setup::input_texts, &Setup::rename);
 }

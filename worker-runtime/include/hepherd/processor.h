@@ -37,11 +37,11 @@ struct Abi {
 };
 
 #if !defined(__GLIBCXX__)
-constexpr Abi this_abi{1, 0};
+constexpr Abi this_abi{2, 0};
 #elif defined(_GLIBCXX_DEBUG)
-constexpr Abi this_abi{1, 1};
+constexpr Abi this_abi{2, 1};
 #else
-constexpr Abi this_abi{1, _GLIBCXX_USE_CXX11_ABI != 0 ? 3 : 2};
+constexpr Abi this_abi{2, _GLIBCXX_USE_CXX11_ABI != 0 ? 3 : 2};
 #endif
 
 }  // namespace hepherd

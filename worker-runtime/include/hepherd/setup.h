@@ -126,6 +126,13 @@ class Setup {
   virtual Token declare_conditions(const std::string& name, std::size_t item_bytes,
                                    Decoder decode) = 0;
 
+  /// The distinct texts of that name which input files hold beside their events, in the files'
+  /// order: `lhe_header`, for one.
+  virtual std::vector<std::string> input_texts(const std::string& name) const = 0;
+  /// Gives a column another name from here on, which frees its own for an output with another
+  /// length. A column of a ROOT file keeps its name.
+  virtual void rename(const std::string& column, const std::string& name) = 0;
+
  protected:
   ~Setup() = default;
 };

@@ -39,6 +39,8 @@ struct Snapshot {
   std::vector<Fault> skipped{};
   std::vector<LumiSpan> lumis{};
   std::vector<StreamFlow::State> streams{};
+  /// Only from a checkpoint: see `Plan`.
+  std::vector<std::int64_t> file_events{};
 
   /// Before the first event.
   static Snapshot at_start(const Plan& plan);
@@ -53,6 +55,8 @@ class Books {
 
   /// Throws an `Error` when the next entry in order is a fault that the job may not skip.
   void enter(Range range, RangeResult result);
+  /// For when the input's end has become known.
+  void close_if_complete();
 
   std::uint64_t next_entry() const { return order_.next_entry(); }
   bool complete() const { return next_entry() == plan_.input.entries.end; }
@@ -68,7 +72,6 @@ class Books {
  private:
   void admit(const Fault& fault);
   void admit_damage(const Fault& fault);
-  void close_if_complete();
 
   const Job& job_;
   const Plan& plan_;

@@ -45,12 +45,13 @@ struct Manifest {
   std::vector<Fault> skipped;
   std::vector<LumiSpan> lumis;
   std::vector<SavedStream> streams;
+  std::vector<std::int64_t> file_events;
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedSlice, piece, entries, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedStream, parts, clusters, tail)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, job, inputs, next_entry, tally, skipped, lumis,
-                                   streams)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, job, inputs, next_entry, tally, skipped,
+                                                lumis, streams, file_events)
 
 template <class Container>
 std::uint32_t adler32_of(const Container& bytes) {
@@ -98,7 +99,15 @@ void Checkpoint::save(const Snapshot& snapshot) {
                     nlohmann::json::binary(std::move(tally)),
                     snapshot.skipped,
                     snapshot.lumis,
-                    {}};
+                    {},
+                    plan_.file_events};
+  // A damaged file is read again after a resume, so that the report tells of it.
+  for (std::size_t i = 0; i < manifest.file_events.size(); ++i) {
+    if (std::ranges::count(plan_.input.skipped_files, plan_.input.segments[i].path,
+                           &SkippedFile::path) != 0) {
+      manifest.file_events[i] = Plan::unknown;
+    }
+  }
   for (const auto& [parts, clusters, tail] : snapshot.streams) {
     SavedStream& stream = manifest.streams.emplace_back(parts, clusters);
     for (const auto& [lease, slice] : tail) {
@@ -183,6 +192,7 @@ std::optional<Snapshot> Checkpoint::load() {
   snapshot.next_entry = manifest.next_entry;
   snapshot.skipped = manifest.skipped;
   snapshot.lumis = manifest.lumis;
+  snapshot.file_events = manifest.file_events;
   for (std::size_t i = 0; i < snapshot.streams.size(); ++i) {
     const SavedStream& stream = manifest.streams.at(i);
     snapshot.streams[i] = {stream.parts, stream.clusters};
@@ -253,9 +263,13 @@ void Checkpoint::check_same(const std::map<std::string, std::uint64_t>& job,
     std::vector<std::string> paths;
     paths.reserve(plan_.used_files.size());
     for (const UsedFile& file : plan_.used_files) paths.push_back(file.path);
-    throw Refusal("job_changed", "steps",
-                  std::format("a processor's code, file or payload ({}) has changed {}",
-                              list_names(paths), advice));
+    throw Refusal(
+        "job_changed", "steps",
+        std::format("{} has changed {}",
+                    plan_.input.friend_identities.empty()
+                        ? "a processor's code, file or payload (" + list_names(paths) + ")"
+                        : "a friend's file, or a processor's code, file or payload,",
+                    advice));
   }
   const auto [theirs, ours] = std::ranges::mismatch(inputs, inputs_);
   if (theirs == inputs.end() && ours == inputs_.end()) {

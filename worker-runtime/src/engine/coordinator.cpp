@@ -26,16 +26,17 @@ void check_losses(int losses, const Loss& loss, const std::string& what) {
 }  // namespace
 
 Coordinator::Coordinator(const Job& job, const Plan& plan, Leases& leases, Books& books,
-                         PayloadLedger& payloads, std::size_t workers)
+                         PayloadLedger& payloads, std::size_t workers, Feed* feed)
     : job_(job),
       plan_(plan),
       leases_(leases),
       books_(books),
       payloads_(payloads),
+      feed_(feed),
       workers_(workers * job.execution.threads),
-      ledger_(open_entries(), job.execution.round_robin ? workers_ : 0),
+      ledger_(feed != nullptr ? Range{} : open_entries(), job.execution.round_robin ? workers_ : 0),
       sizer_(plan, workers_),
-      seats_(workers_ + plan.streams.size()) {}
+      seats_(workers_ + plan.streams.size() + plan.readers) {}
 
 std::span<const Coordinator::Seat> Coordinator::threads_of(std::size_t worker) const {
   return std::span(seats_).subspan(worker * job_.execution.threads, job_.execution.threads);
@@ -67,6 +68,7 @@ bool Coordinator::done() const {
 }
 
 std::optional<Message> Coordinator::assign(std::size_t seat) {
+  if (is_reader(seat)) return assign_read(seats_[seat]);
   if (seat >= workers_) {
     const std::size_t stream = seat - workers_;
     if (auto task = books_.streams()[stream].next_write()) {
@@ -81,7 +83,7 @@ std::optional<Message> Coordinator::assign(std::size_t seat) {
   if (is_held_back(seat)) return std::nullopt;
   if (const auto suspect = std::exchange(seats_[seat].suspect, std::nullopt)) {
     seats_[seat].task = Processing{*suspect};
-    return message::ProcessRange{suspect->range, suspect->most_at_once};
+    return task_for(*suspect);
   }
   // Sealing comes first, as it frees memory.
   for (std::size_t i = 0; i < plan_.streams.size() && !job_.execution.compress_in_writer; ++i) {
@@ -97,6 +99,18 @@ std::optional<Message> Coordinator::assign_seal(Seat& seat, std::size_t stream) 
   return std::move(next->second);
 }
 
+std::optional<Message> Coordinator::assign_read(Seat& seat) {
+  const auto task = feed_->next_read();
+  if (!task) return std::nullopt;
+  seat.task = *task;
+  return *task;
+}
+
+message::ProcessRange Coordinator::task_for(const Claim& claim) const {
+  return {claim.range, claim.most_at_once,
+          feed_ != nullptr ? feed_->parcel_at(claim.range.begin) : message::Parcel{}};
+}
+
 std::optional<Message> Coordinator::assign_range(std::size_t worker) {
   const auto claim = ledger_.offer(worker, [&](Range open) { return sizer_.cut(open); });
   if (!claim) return std::nullopt;
@@ -106,7 +120,7 @@ std::optional<Message> Coordinator::assign_range(std::size_t worker) {
   ledger_.take(*claim);
   promised_bytes_ += expected;
   seats_[worker].task = Processing{*claim, expected};
-  return message::ProcessRange{claim->range};
+  return task_for(*claim);
 }
 
 std::optional<Message> Coordinator::assign_histograms(Seat& seat) {
@@ -125,7 +139,7 @@ std::uint64_t Coordinator::credit_budget(std::uint64_t range_bytes) const {
 }
 
 bool Coordinator::has_credit(Range range, std::uint64_t expected_bytes) const {
-  std::uint64_t open = 0;
+  std::uint64_t open = feed_ != nullptr ? feed_->held_bytes() : 0;
   for (const StreamFlow& stream : books_.streams()) open += stream.open_bytes();
   // Later ranges may fill the budget while they wait for the oldest, so it only waits for writers.
   if (range.begin == books_.next_entry() && books_.backlog_bytes() == 0) return true;
@@ -185,15 +199,17 @@ void Coordinator::on_reply(std::size_t seat, const Message& reply) {
     promised_bytes_ -= processing->expected_bytes;
     const Claim& claim = processing->claim;
     if (const auto* damage = std::get_if<message::Unreadable>(&reply)) {
-      Range lost{std::max(damage->entries.begin, claim.range.begin),
-                 std::min(damage->entries.end, claim.range.end)};
-      if (lost.empty()) lost = claim.range;  // the counts that lead up to it are damaged
+      const Range lost = damage->lost_of(claim.range);
       give_back_around(seat, claim, lost);
       books_.enter(lost, {.fault = Fault{lost, "", damage->problem}});
     } else {
       range_done(seat, claim, std::get<message::RangeDone>(reply), leases);
     }
     payloads_.release(seat, books_.next_entry());
+  } else if (const auto* reading = std::get_if<message::ReadParcel>(&task)) {
+    const auto* read = std::get_if<message::ParcelRead>(&reply);
+    if (read != nullptr) decompressed_bytes_ += read->decompressed_bytes;
+    ledger_.add(feed_->on_reply(*reading, reply, leases));
   } else if (const auto* sealing = std::get_if<Sealing>(&task)) {
     books_.streams()[sealing->stream].sealed(sealing->ticket, leases.at(0));
   } else if (std::holds_alternative<SavingHistograms>(task)) {
@@ -228,6 +244,7 @@ void Coordinator::range_done(std::size_t worker, const Claim& claim, const messa
     sizer_.observe(range.size(), done.step_seconds, done.io_seconds, bytes);
     sizer_.stretch_to(done.wanted_seconds);
   }
+  decompressed_bytes_ += done.decompressed_bytes;
   seats_[worker].events += range.size();
   books_.enter(range, std::move(result));
 }
@@ -244,8 +261,10 @@ void Coordinator::on_loss(std::size_t seat, const Loss& loss) {
     books_.streams()[sealing->stream].seal_lost(sealing->ticket);
   }
   if (std::holds_alternative<SavingHistograms>(task)) histograms_given_out_ = false;
+  if (const auto* reading = std::get_if<message::ReadParcel>(&task)) feed_->on_loss(*reading);
   if (std::holds_alternative<std::monostate>(task) || loss.bystander) return;
-  check_losses(++seats_[seat].losses, loss, "writing the output");
+  check_losses(++seats_[seat].losses, loss,
+               is_reader(seat) ? "reading the input" : "writing the output");
 }
 
 void Coordinator::range_lost(std::size_t worker, Claim claim, const Loss& loss) {

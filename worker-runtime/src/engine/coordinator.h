@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/books.h"
+#include "engine/feed.h"
 #include "engine/loss.h"
 #include "engine/messages.h"
 #include "engine/payload_ledger.h"
@@ -16,14 +17,16 @@ namespace hepherd {
 
 /// Decides who does what next. Replies and losses go in, and tasks come out; it has no process,
 /// file or clock. A seat is a place for one thread: first each worker's, then one writer for each
-/// stream.
+/// stream, then the shared readers.
 class Coordinator {
  public:
-  /// All references must outlive the coordinator.
+  /// All references must outlive the coordinator. There is a `feed` if the plan has readers.
   Coordinator(const Job& job, const Plan& plan, Leases& leases, Books& books,
-              PayloadLedger& payloads, std::size_t workers);
+              PayloadLedger& payloads, std::size_t workers, Feed* feed = nullptr);
 
   std::size_t seats() const { return seats_.size(); }
+  std::size_t readers() const { return plan_.readers; }
+  bool is_reader(std::size_t seat) const { return seat >= workers_ + plan_.streams.size(); }
   bool busy(std::size_t seat) const;
   /// A task for a seat that has none, if there is one.
   std::optional<Message> assign(std::size_t seat);
@@ -45,6 +48,8 @@ class Coordinator {
   /// Over all the worker's threads.
   std::uint64_t events_of(std::size_t worker) const;
   const std::optional<OutputFile>& histogram_file() const { return histogram_file_; }
+  /// By the tasks that were finished.
+  std::uint64_t decompressed_bytes() const { return decompressed_bytes_; }
   /// The bytes that may be in flight, beside each stream's open cluster.
   std::uint64_t credit_budget(std::uint64_t range_bytes) const;
 
@@ -60,7 +65,9 @@ class Coordinator {
   struct Writing {};
   struct SavingHistograms {};
   struct Seat {
-    std::variant<std::monostate, Processing, Sealing, Writing, SavingHistograms> task;
+    std::variant<std::monostate, Processing, Sealing, Writing, SavingHistograms,
+                 message::ReadParcel>
+        task;
     std::vector<Lease> leases;
     /// The events that the last process in this seat died on. The next tries them first, with its
     /// other threads idle, so that no other event can have spoilt them.
@@ -74,6 +81,8 @@ class Coordinator {
   /// Whether a suspect keeps this seat of a worker from getting a task now.
   bool is_held_back(std::size_t seat) const;
   std::optional<Message> assign_seal(Seat& seat, std::size_t stream);
+  std::optional<Message> assign_read(Seat& seat);
+  message::ProcessRange task_for(const Claim& claim) const;
   std::optional<Message> assign_range(std::size_t worker);
   std::optional<Message> assign_histograms(Seat& seat);
   bool has_credit(Range range, std::uint64_t expected_bytes) const;
@@ -89,6 +98,7 @@ class Coordinator {
   Leases& leases_;
   Books& books_;
   PayloadLedger& payloads_;
+  Feed* feed_;
   /// The seats of all workers.
   std::size_t workers_;
   RangeLedger ledger_;
@@ -96,6 +106,7 @@ class Coordinator {
   std::vector<Seat> seats_;
   /// Expected of ranges that have not asked for their room yet.
   std::uint64_t promised_bytes_ = 0;
+  std::uint64_t decompressed_bytes_ = 0;
   /// Groups of events that failed, and then passed in smaller ones; and the last group's failure.
   int cleared_groups_ = 0;
   std::string group_failure_;

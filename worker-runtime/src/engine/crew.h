@@ -37,7 +37,8 @@ class Crew {
   /// Gives out tasks and takes what comes of them. Returns after some progress, a request to stop,
   /// or about `seconds`.
   virtual void advance(Coordinator& coordinator, double seconds) = 0;
-  /// Every process but the supervisor, unless it does the work itself. The workers come first.
+  /// Every process but the supervisor, unless it does the work itself. The workers come first,
+  /// then the writers, then the readers.
   virtual std::vector<Member> members() const = 0;
   virtual std::optional<WarmUpRecord> warm_up() const = 0;
   /// Ends every process.

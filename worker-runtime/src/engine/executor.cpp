@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/clock.h"
+#include "core/meter.h"
 #include "engine/payload_client.h"
 
 namespace hepherd {
@@ -22,9 +23,12 @@ Executor::Executor(const Setting& setting, Source& source, Pipeline pipeline, co
                    std::size_t thread)
     : setting_(setting),
       thread_(thread),
-      reader_(source.make_reader()),
+      source_(source),
+      input_(input),
+      reader_(source, input.is_sequential),
       pipeline_(std::move(pipeline)),
-      batch_(*reader_, source.columns().size(), pipeline_.columns()),
+      used_input_(pipeline_.used_input()),
+      batch_(reader_, source.columns().size(), pipeline_.columns()),
       uses_(pipeline_.columns().size()),
       always_read_(uses_.size()),
       pace_(setting.job.execution.event_timeout_seconds) {
@@ -33,7 +37,7 @@ Executor::Executor(const Setting& setting, Source& source, Pipeline pipeline, co
     memory_limit_.emplace(*job.execution.max_private_bytes);
   }
   // Else whether damage is seen, and so what is skipped, would depend on how ranges fall.
-  for (const ColumnId id : pipeline_.used_input()) always_read_[id] = job.execution.skip_bad_files;
+  for (const ColumnId id : used_input_) always_read_[id] = job.execution.skip_bad_files;
   for (std::size_t stream = 0; stream < job.streams.size(); ++stream) {
     const auto& [columns, sources] = pipeline_.stream_columns(stream);
     const PieceLayout layout(PieceLayout::fields_of(columns));
@@ -48,7 +52,13 @@ Executor::Executor(const Setting& setting, Source& source, Pipeline pipeline, co
 Message Executor::execute(const Message& task, const Ask& ask, Activity& activity) {
   activity.step = Activity::no_step;
   activity.last_of_group = 0;
+  decompressed_bytes = 0;
   try {
+    if (const auto* reading = std::get_if<message::ReadParcel>(&task)) {
+      message::ParcelRead read = input_.is_sequential ? scan(*reading, ask) : unpack(*reading, ask);
+      read.decompressed_bytes = decompressed_bytes;
+      return read;
+    }
     if (const auto* processing = std::get_if<message::ProcessRange>(&task)) {
       return process(*processing, ask, activity);
     }
@@ -70,17 +80,54 @@ Message Executor::execute(const Message& task, const Ask& ask, Activity& activit
   }
 }
 
-void Executor::rehearse(Range range, const Ask& ask, Activity& activity) {
+std::uint64_t Executor::rehearse(Range range, std::uint64_t done, const Ask& ask,
+                                 Activity& activity) {
+  if (input_.is_sequential) {
+    if (!cursor_) cursor_.emplace(source_);
+    range.end = range.begin + cursor_->next(0, done, range.size());
+    if (range.empty()) return 0;
+    reader_.take(cursor_->parcel(), range, 0, done);
+  } else {
+    range.end = std::min(range.end, segment_at(input_.segments, range.begin).entries.end);
+  }
   PayloadClient payloads(setting_.payloads, ask);
   batch_.reset(range);
   pipeline_.clear();
   pipeline_.run(batch_, 0, static_cast<std::uint32_t>(range.size()), {thread_, activity, payloads});
+  return range.size();
+}
+
+message::ParcelRead Executor::scan(const message::ReadParcel& task, const Ask& ask) {
+  if (!cursor_) cursor_.emplace(source_);
+  message::ParcelRead read;
+  try {
+    read.events = cursor_->next(task.segment, task.first_in_file, task.entries.size());
+  } catch (const Error& error) {
+    if (!setting_.job.execution.skip_bad_files || !is_damage(error)) throw;
+    read.damage = as_message(error);
+  }
+  read.file_events = cursor_->position();
+  if (read.events == 0) return read;
+  read.share_read = cursor_->share_read();
+  const Bytes parcel = cursor_->parcel();
+  std::ranges::copy(parcel, setting_.arena.view(allocate(ask, {parcel.size()})[0]).begin());
+  return read;
+}
+
+message::ParcelRead Executor::unpack(const message::ReadParcel& task, const Ask& ask) {
+  reader_.drop_parcel();
+  batch_.reset(task.entries);
+  const ParcelPacker packer(batch_, used_input_, source_.columns().size());
+  packer.pack(setting_.arena.view(allocate(ask, {packer.size()})[0]).data());
+  return {.events = task.entries.size()};
 }
 
 message::RangeDone Executor::process(const message::ProcessRange& task, const Ask& ask,
                                      Activity& activity) {
   const double start = now();
   PayloadClient payloads(setting_.payloads, ask);
+  const auto& [extent, entries, segment, first_in_file] = task.parcel;
+  if (!entries.empty()) reader_.take(setting_.arena.view(extent), entries, segment, first_in_file);
   batch_.reset(task.range);
   pipeline_.clear();
   run_steps(task.most_at_once, {thread_, activity, payloads});
@@ -90,6 +137,10 @@ message::RangeDone Executor::process(const message::ProcessRange& task, const As
   done.end = batch_.range().end;
   done.step_seconds = now() - start - batch_.read_seconds();
 
+  const Segment& file =
+      entries.empty() ? segment_at(input_.segments, task.range.begin) : input_.segments[segment];
+  pipeline_.finish(
+      batch_, {file.path, entries.empty() ? file.entries.begin : entries.begin - first_in_file});
   std::vector<std::uint64_t> sizes{pipeline_.tally().stored_bytes()};
   for (std::size_t stream = 0; stream < outlets_.size(); ++stream) {
     sizes.push_back(outlets_[stream].writer.select(batch_, pipeline_.kept(stream)));
@@ -103,6 +154,7 @@ message::RangeDone Executor::process(const message::ProcessRange& task, const As
   }
   copy_columns(done.kept);
   done.lumis = pipeline_.lumis(batch_);
+  done.decompressed_bytes = decompressed_bytes;
   done.io_seconds = now() - start - done.step_seconds;
   return done;
 }

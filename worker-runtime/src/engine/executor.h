@@ -8,13 +8,15 @@
 #include "core/batch.h"
 #include "engine/messages.h"
 #include "engine/pace.h"
+#include "engine/parcel.h"
 #include "engine/setting.h"
 #include "process/memory_limit.h"
 #include "steps/pipeline.h"
 
 namespace hepherd {
 
-/// Does the tasks of one thread of a worker, or of a writer. It shares no buffer with another.
+/// Does the tasks of one thread of a worker, or of a writer or a reader. It shares no buffer with
+/// another.
 class Executor {
  public:
   struct Outlet {
@@ -32,8 +34,10 @@ class Executor {
   /// Returns the task's reply. An exception from a user's code passes through, and `activity` then
   /// says where it came from.
   Message execute(const Message& task, const Ask& ask, Activity& activity);
-  /// Runs the steps on a range, and keeps no result.
-  void rehearse(Range range, const Ask& ask, Activity& activity);
+  /// Runs the steps on the start of a range, and keeps no result. Returns on how many events. For
+  /// a sequential input the first file's events stand in, from its event `done` on.
+  std::uint64_t rehearse(Range range, std::uint64_t done, const Ask& ask, Activity& activity);
+  void end_rehearsal() { cursor_.reset(); }
 
  private:
   /// A field of a stream that a column is copied to.
@@ -42,6 +46,8 @@ class Executor {
     std::size_t field;
   };
 
+  message::ParcelRead scan(const message::ReadParcel& task, const Ask& ask);
+  message::ParcelRead unpack(const message::ReadParcel& task, const Ask& ask);
   message::RangeDone process(const message::ProcessRange& task, const Ask& ask, Activity& activity);
   void run_steps(std::uint32_t most_at_once, Runner runner);
   bool over_memory_limit() { return memory_limit_ && memory_limit_->is_exceeded(); }
@@ -53,8 +59,12 @@ class Executor {
 
   const Setting& setting_;
   std::size_t thread_;
-  std::unique_ptr<Reader> reader_;
+  Source& source_;
+  const Survey& input_;
+  ParcelReader reader_;
+  std::optional<ScanCursor> cursor_;
   Pipeline pipeline_;
+  std::vector<ColumnId> used_input_;
   Batch batch_;
   std::vector<Outlet> outlets_;
   /// By column, so that each is read once however many streams keep it.

@@ -13,7 +13,7 @@
 namespace hepherd {
 namespace {
 
-/// The place of a worker or a writer. Its threads have consecutive seats.
+/// The place of a worker, a writer or a reader. Its threads have consecutive seats.
 struct Post : Child {
   message::Spawn spawn;
   std::string name;
@@ -39,17 +39,21 @@ class ForkedCrew final : public Crew {
   ForkedCrew(const Setting& setting, std::size_t workers, StopRequests& stop)
       : setting_(setting),
         stop_(stop),
-        posts_(workers + setting.job.streams.size()),
+        posts_(workers + setting.job.streams.size() + setting.job.execution.readers),
         activities_(share_activities(workers * setting.job.execution.threads +
-                                     setting.job.streams.size() + 1)),
+                                     setting.job.streams.size() + setting.job.execution.readers +
+                                     1)),
         template_(setting, workers, activities_) {
     std::size_t seat = 0;
     for (std::size_t i = 0; i < posts_.size(); ++i) {
       Post& post = posts_[i];
-      const bool is_worker = i < workers;
-      post.name = is_worker ? std::format("worker-{}", i)
-                            : "writer-" + setting.job.streams[i - workers].name;
-      post.spawn = {seat, is_worker ? setting.job.execution.threads : 1, is_worker,
+      using enum message::Spawn::Role;
+      const std::size_t first_reader = workers + setting.job.streams.size();
+      const auto role = i < workers ? worker : i < first_reader ? writer : reader;
+      post.name = role == worker   ? std::format("worker-{}", i)
+                  : role == writer ? "writer-" + setting.job.streams[i - workers].name
+                                   : std::format("reader-{}", i - first_reader);
+      post.spawn = {seat, role == worker ? setting.job.execution.threads : 1, role,
                     setting.paths.log(post.name)};
       seat += post.spawn.seats;
       children_.push_back(&post);
@@ -70,6 +74,7 @@ class ForkedCrew final : public Crew {
   void advance(Coordinator& coordinator, double seconds) override {
     for (Post& post : posts_) assign(coordinator, post);
     for (Post& post : posts_) {
+      if (post.is_empty()) continue;
       for (const std::size_t seat : post.seats()) {
         if (const auto answer = coordinator.answer(seat)) post.channel(seat).post(encode(*answer));
       }
@@ -80,7 +85,7 @@ class ForkedCrew final : public Crew {
     template_.attend(&coordinator);
     for (Post& post : posts_) {
       attend(coordinator, post);
-      if (timeout && post.spawn.is_worker) end_if_stalled(coordinator, post, *timeout);
+      if (timeout && post.spawn.is_worker()) end_if_stalled(coordinator, post, *timeout);
     }
   }
 
@@ -103,6 +108,8 @@ class ForkedCrew final : public Crew {
 
  private:
   void assign(Coordinator& coordinator, Post& post) {
+    if (post.spawn.first_seat >= coordinator.seats())
+      return;  // a reader that the plan does without
     const auto busy = [&](std::size_t seat) { return coordinator.busy(seat); };
     if (post.leaving && std::ranges::none_of(post.seats(), busy)) {
       post.retire();
@@ -215,7 +222,7 @@ class ForkedCrew final : public Crew {
 
   const Setting& setting_;
   StopRequests& stop_;
-  /// The workers, then the writers.
+  /// The workers, then the writers, then as many readers as the plan may have.
   std::vector<Post> posts_;
   std::span<Activity> activities_;
   TemplateKeeper template_;

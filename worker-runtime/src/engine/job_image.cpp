@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "core/share.h"
+#include "engine/sequential_input.h"
 #include "engine/stream_plan.h"
 #include "steps/interpreter.h"
 #include "steps/mentions.h"
@@ -16,8 +17,8 @@ constexpr std::uint64_t most_extra_events = 100'000;
 constexpr double most_extra_seconds = 5;
 
 /// Returns how many events it ran. It ends at an error, which a worker will meet and report.
-std::uint64_t rehearse(Executor& executor, const Plan& plan, Range entries, std::uint64_t least,
-                       const Ask& ask, Activity& activity) {
+std::uint64_t rehearse(Executor& executor, Range entries, std::uint64_t least, const Ask& ask,
+                       Activity& activity) {
   Pace pace(std::nullopt);
   double deadline = 0;
   std::uint64_t done = 0;
@@ -27,19 +28,38 @@ std::uint64_t rehearse(Executor& executor, const Plan& plan, Range entries, std:
       const std::uint64_t goal = done < least ? least : least + most_extra_events;
       if (done == goal) break;
       const std::uint64_t begin = entries.begin + done;
-      const Range range{begin, std::min({begin + pace.rows(), entries.begin + goal, entries.end,
-                                         segment_at(plan.input.segments, begin).entries.end})};
+      const Range range{begin, std::min({begin + pace.rows(), entries.begin + goal, entries.end})};
       const double start = now();
-      executor.rehearse(range, ask, activity);
-      pace.observe(static_cast<std::uint32_t>(range.size()), now() - start,
+      const std::uint64_t events = executor.rehearse(range, done, ask, activity);
+      if (events == 0) break;
+      pace.observe(static_cast<std::uint32_t>(events), now() - start,
                    executor.pipeline().call_seconds());
-      done += range.size();
+      done += events;
       if (done <= least) deadline = now() + most_extra_seconds;
     }
   } catch (const Error&) {
     activity.step = Activity::no_step;
   }
+  executor.end_rehearsal();
   return done;
+}
+
+std::size_t count_readers(const Job& job, Plan& plan) {
+  const Execution& execution = job.execution;
+  if (!plan.input.is_sequential) {
+    return execution.shares_reader.value_or(false) && !job.input.events ? execution.readers : 0;
+  }
+  if (execution.shares_reader == false) {
+    throw Refusal("bad_value", "execution.reader",
+                  "LHE and HepMC files can only be read from their start, so workers must share a "
+                  "reader. Leave it at auto.");
+  }
+  if (execution.readers > 1) {
+    plan.warnings.emplace_back(
+        "execution.readers: LHE and HepMC events are numbered as they are read, so one reader "
+        "reads them all. To read files side by side, split the job.");
+  }
+  return 1;
 }
 
 std::vector<NamedColumn> named_columns(const Columns& columns) {
@@ -62,8 +82,10 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
   const Job& job = setting.job;
   if (job.execution.threads > 1) allow_threads();
   plan_.input = source_->require(pipeline_.used_input());
+  if (plan_.input.is_sequential) plan_sequential_input(job, *source_, plan_);
   take_share(plan_.input, job.split);
   plan_.warnings = pipeline_.warnings();
+  plan_.readers = count_readers(job, plan_);
   plan_.has_lumis = pipeline_.has_lumis();
   plan_.filter_names = pipeline_.filter_names();
   plan_.step_places = pipeline_.step_places();
@@ -87,11 +109,11 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
 
 message::Warm JobImage::warm_up(const message::WarmUp& task, const Ask& ask, Activity& activity) {
   const double start = now();
-  const std::uint64_t events = rehearse(executor(0), plan_, task.entries,
-                                        setting_.job.execution.fork_after_events, ask, activity);
+  const std::uint64_t events =
+      rehearse(executor(0), task.entries, setting_.job.execution.fork_after_events, ask, activity);
   const Range same{task.entries.begin, task.entries.begin + events};
   for (std::size_t thread = 1; thread < threads() && task.copies_too; ++thread) {
-    if (pipeline_.has_copies()) rehearse(executor(thread), plan_, same, events, ask, activity);
+    if (pipeline_.has_copies()) rehearse(executor(thread), same, events, ask, activity);
   }
   const Pipeline& warm = executor(0).pipeline();
   const bool ran_out = events == task.entries.size();

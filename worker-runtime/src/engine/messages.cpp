@@ -32,18 +32,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedColumn, name, type, title)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, input, streams, has_lumis, filter_names,
                                                 step_places, histograms, histogram_sums,
                                                 has_cross_section, payload_series, used_files,
-                                                warnings, columns)
+                                                warnings, columns, readers, file_events,
+                                                expected_events)
 
 namespace message {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, first_seat, seats, is_worker, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spawn, first_seat, seats, role, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmUp, entries, copies_too, log)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warm, events, seconds, complete, unreached)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warm, events, seconds, complete, unreached, decompressed_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, pid)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range, most_at_once)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failed, code, problem, refused)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadParcel, entries, segment, first_in_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParcelRead, events, file_events, share_read, damage,
+                                   decompressed_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parcel, extent, entries, segment, first_in_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcessRange, range, most_at_once, parcel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeDone, end, kept, step_seconds, io_seconds, lumis,
-                                   wanted_seconds, over_memory_limit)
+                                   wanted_seconds, over_memory_limit, decompressed_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Threw, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unreadable, entries, problem)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, piece, entries, begin, end)
@@ -58,7 +64,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Granted, extents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WantPayload, id, entry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllocatePayload, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PayloadReady, extent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failed, code, problem, refused)
 
 }  // namespace message
 

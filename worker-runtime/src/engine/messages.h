@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -19,10 +20,14 @@ namespace hepherd::message {
 /// To the template: fork a process with a thread for each of these seats. It is sent once for each,
 /// with that seat's socket.
 struct Spawn {
+  enum class Role { worker, writer, reader };
+
   std::size_t first_seat = 0;
   std::size_t seats = 1;
-  bool is_worker = false;
+  Role role = Role::worker;
   std::string log;
+
+  bool is_worker() const { return role == Role::worker; }
 };
 struct Ready {
   Plan plan;
@@ -41,15 +46,48 @@ struct Warm {
   bool complete = false;
   /// The place of a processor that later events may yet reach, but these did not.
   std::string unreached{};
+  /// Since the template started.
+  std::uint64_t decompressed_bytes = 0;
 };
 struct Hello {
   int pid = 0;
+};
+
+struct Failed {
+  std::string code;
+  std::string problem;
+  bool refused = false;
+};
+
+/// To a shared reader. Of a sequential input, it gives as many of the entries as suit it.
+struct ReadParcel {
+  Range entries;
+  std::size_t segment = 0;
+  std::uint64_t first_in_file = 0;
+};
+/// The parcel is in the extent that was granted for it. With no events, the file has ended.
+struct ParcelRead {
+  std::uint64_t events = 0;
+  /// How far a scanner is in its file.
+  std::uint64_t file_events = 0;
+  double share_read = 0;
+  /// Has a code if the file ended in damage that the job skips.
+  Failed damage{};
+  std::uint64_t decompressed_bytes = 0;
+};
+struct Parcel {
+  Extent extent{};
+  /// Empty for no parcel.
+  Range entries{};
+  std::size_t segment = 0;
+  std::uint64_t first_in_file = 0;
 };
 
 struct ProcessRange {
   Range range;
   /// How many rows the steps may take at once; 0 for any number.
   std::uint32_t most_at_once = 0;
+  Parcel parcel{};
 };
 /// The range may end early, when its events prove slow or large. Its tally and then each stream's
 /// piece are in the extents that were granted for it.
@@ -62,6 +100,7 @@ struct RangeDone {
   /// How long a range should take, if the steps care.
   double wanted_seconds = 0;
   bool over_memory_limit = false;
+  std::uint64_t decompressed_bytes = 0;
 };
 /// In a serial job, where no process ends of it.
 struct Threw {
@@ -70,6 +109,12 @@ struct Threw {
 struct Unreadable {
   Range entries;
   std::string problem;
+
+  /// All of `range` if the damage lies outside it: then the counts that lead up to it are damaged.
+  Range lost_of(Range range) const {
+    const Range lost{std::max(entries.begin, range.begin), std::min(entries.end, range.end)};
+    return lost.empty() ? range : lost;
+  }
 };
 
 struct Slice {
@@ -133,12 +178,6 @@ struct PayloadReady {
   Extent extent;
 };
 
-struct Failed {
-  std::string code;
-  std::string problem;
-  bool refused = false;
-};
-
 }  // namespace hepherd::message
 
 namespace hepherd {
@@ -150,7 +189,7 @@ using Message =
                  message::WriteHistograms, message::Finished, message::Allocate, message::Granted,
                  message::WarmUp, message::Warm, message::WantPayload, message::LoadPayload,
                  message::AllocatePayload, message::PayloadLoaded, message::PayloadReady,
-                 message::Failed>;
+                 message::Failed, message::ReadParcel, message::ParcelRead>;
 
 /// Whether it is sent in the middle of a task, which then waits for an answer.
 bool is_question(const Message& message);

@@ -20,7 +20,11 @@ constexpr double steady_share = 0.05;
 
 void Monitor::measure(const Crew& crew, const Coordinator& coordinator, const Setting& setting) {
   auto members = crew.members();
-  if (members.front().pid != ::getpid()) members.push_back({.pid = ::getpid()});
+  const std::size_t first_reader = workers_.size() + setting.job.streams.size();
+  if (members.front().pid != ::getpid()) {
+    members.push_back({.pid = ::getpid()});
+    readers_.resize(coordinator.readers());
+  }
 
   double cpu_seconds = 0;
   std::vector<Size> sizes;
@@ -29,6 +33,10 @@ void Monitor::measure(const Crew& crew, const Coordinator& coordinator, const Se
     const double cpu = earlier_cpu_seconds + (pid != 0 ? cpu_seconds_of(pid) : 0);
     cpu_seconds += cpu;
     sizes.push_back({pid, pid != 0 ? resident_bytes_of(pid) : 0});
+    if (i >= first_reader && i - first_reader < readers_.size()) {
+      SharedReader& reader = readers_[i - first_reader];
+      reader = {std::max(reader.cpu_seconds, cpu), restarts};
+    }
     if (i >= workers_.size()) continue;
 
     Worker& worker = workers_[i];

@@ -21,11 +21,17 @@ class Monitor {
     int memory_replacements = 0;
   };
 
+  struct SharedReader {
+    double cpu_seconds = 0;
+    int restarts = 0;
+  };
+
   explicit Monitor(std::size_t workers) : workers_(workers) {}
 
   void measure(const Crew& crew, const Coordinator& coordinator, const Setting& setting);
 
   const std::vector<Worker>& workers() const { return workers_; }
+  const std::vector<SharedReader>& readers() const { return readers_; }
   /// Summed PSS, and the shared memory that no living process has mapped.
   std::uint64_t pss_bytes() const { return pss_bytes_; }
   std::uint64_t peak_pss_bytes() const { return peak_pss_bytes_; }
@@ -43,6 +49,7 @@ class Monitor {
   void measure_memory(const std::vector<Size>& sizes, const Setting& setting);
 
   std::vector<Worker> workers_;
+  std::vector<SharedReader> readers_;
   std::uint64_t pss_bytes_ = 0;
   std::uint64_t peak_pss_bytes_ = 0;
   double cpu_seconds_ = 0;

@@ -20,7 +20,7 @@ nlohmann::json stored_plan(Plan plan) {
 
 nlohmann::json stored_warm_up(const std::optional<WarmUpRecord>& warm_up) {
   if (!warm_up) return nullptr;
-  const auto& [events, seconds, complete, unreached] = warm_up->result;
+  const auto& [events, seconds, complete, unreached, decompressed] = warm_up->result;
   return nlohmann::json::array({events, seconds, complete, unreached, warm_up->failure});
 }
 

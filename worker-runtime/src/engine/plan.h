@@ -37,6 +37,8 @@ struct NamedColumn {
 
 /// What the template learns by opening the input and compiling, and the supervisor needs to know.
 struct Plan {
+  static constexpr std::int64_t unknown = -1;
+
   Survey input;
   std::vector<StreamPlan> streams;
   bool has_lumis = false;
@@ -51,6 +53,18 @@ struct Plan {
   std::vector<std::string> warnings;
   /// Those that an expression may name after the last step. Only a check lists them.
   std::vector<NamedColumn> columns;
+  /// The shared readers; none if each worker reads for itself.
+  std::size_t readers = 0;
+  /// Of a sequential input: the events of each file, or `unknown` until it has been read to its
+  /// end.
+  std::vector<std::int64_t> file_events;
+  /// A guess at the events to process, for as long as `input.entries` is only what is wanted.
+  std::int64_t expected_events = unknown;
+
+  bool is_open_ended() const { return expected_events != unknown; }
+  std::uint64_t events() const {
+    return is_open_ended() ? static_cast<std::uint64_t>(expected_events) : input.entries.size();
+  }
 };
 
 /// As the parts of a split job store it.

@@ -34,6 +34,7 @@ bool carries_side_objects(const Job& job, const Plan& plan) {
 
 /// The events that side objects speak of, but that were not processed.
 std::uint64_t uncovered_events(const Plan& plan, const std::vector<Fault>& skipped) {
+  if (plan.input.is_sequential) return 0;  // its headers hold no sums over events
   std::uint64_t events = 0;
   for (const Segment& segment : plan.input.segments) {
     if (!segment.counts) continue;
@@ -67,6 +68,10 @@ void add_skip_warnings(const Plan& plan, const std::vector<Fault>& skipped,
 }
 
 }  // namespace
+
+std::uint64_t events_total(const Plan& plan, const Books& books) {
+  return std::max(plan.events(), books.next_entry() - plan.input.entries.begin);
+}
 
 Json cutflow_of(const Plan& plan, const Tally& tally) {
   Json cuts = Json::array();
@@ -158,7 +163,7 @@ std::vector<std::string> warnings_of(const Job& job, const Plan& plan,
   }
   if (job.input.first_event > 0 && plan.input.job_entries.empty() && job.input.max_events != 0U) {
     warnings.push_back(std::format("input.first_event is past the input's {}.",
-                                   counted(plan.input.entries.begin, "event")));
+                                   counted(plan.input.segments.back().entries.end, "event")));
   }
   if (job.execution.max_private_bytes && job.execution.workers == 0U) {
     warnings.emplace_back("execution.max_private_memory does nothing with workers: 0.");
@@ -187,9 +192,13 @@ std::string provenance_of(const Job& job, const Plan& plan, const Books& books,
   for (const Segment& segment : plan.input.segments) {
     const Range read = overlap(segment.entries, plan.input.entries);
     if (segment.path.empty() || (read.empty() && !segment.is_carried())) continue;
+    // A sequential input is not read past `max_events`, so where its file ends is not known.
+    const bool is_cut_short =
+        plan.input.is_sequential && segment.entries.end >= job.input.wanted().end;
+    if (is_cut_short && read.empty()) continue;
     inputs.push_back({{"file", segment.path},
                       {"identity", segment.identity},
-                      {"entries", segment.entries.size()},
+                      {"entries", is_cut_short ? Json() : Json(segment.entries.size())},
                       {"read", within(segment, read)}});
   }
   const bool with_side_objects = stream && job.streams[*stream].side_objects;

@@ -3,6 +3,10 @@
 namespace hepherd {
 
 RangeLedger::RangeLedger(Range entries, std::size_t dealt_to) : dealt_to_(dealt_to) {
+  add(entries);
+}
+
+void RangeLedger::add(Range entries) {
   if (!entries.empty()) open_[entries.begin] = {{entries}, std::nullopt};
 }
 

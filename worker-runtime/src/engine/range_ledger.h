@@ -35,6 +35,8 @@ class RangeLedger {
   std::optional<Claim> offer(std::size_t worker, const Cut& cut);
   /// Takes what was last offered.
   void take(const Claim& claim);
+  /// Makes entries open for the first time. An empty range is nothing.
+  void add(Range entries);
   /// Makes entries that `worker` took open again. An empty range is nothing.
   void give_back(std::size_t worker, const Claim& claim);
 

@@ -58,7 +58,7 @@ std::uint64_t RangeSizer::cut(Range open) const {
   const std::uint64_t end = after(std::min(wanted, usual_bytes / bytes));
   const auto& ends = segment.cluster_ends;
   const auto first_end = std::ranges::upper_bound(ends, open.begin);
-  if (first_end == ends.end() || end == limit) return end;
+  if (first_end == ends.end() || end == limit || plan_.readers > 0) return end;
   if (*first_end <= end) return *(std::ranges::upper_bound(ends, end) - 1);
 
   double in_cluster = std::min(static_cast<double>(*first_end - open.begin), most_bytes / bytes);

@@ -7,8 +7,8 @@
 namespace hepherd {
 
 /// Sizes ranges by what earlier ones cost. It cuts at the ends of input clusters, so that nothing
-/// is decompressed twice, unless the steps cost far more than that; and it shrinks ranges toward
-/// the job's end, so that workers finish together.
+/// is decompressed twice, unless the steps cost far more than that or a shared reader has done it;
+/// and it shrinks ranges toward the job's end, so that workers finish together.
 class RangeSizer {
  public:
   /// `plan` must outlive the sizer.

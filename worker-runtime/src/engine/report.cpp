@@ -12,7 +12,7 @@ namespace {
 constexpr int report_version = 1;
 
 void add_results(Json& report, const RunRecord& run, const Plan& plan, const Books& books) {
-  report["events"]["total"] = plan.input.entries.size();
+  report["events"]["total"] = events_total(plan, books);
   report["events"]["read"] = books.next_entry() - plan.input.entries.begin;
   report["events"]["resumed"] = run.resumed_events;
   report["events"]["skipped"] = skipped_events(plan, books.skipped());
@@ -53,7 +53,7 @@ void add_results(Json& report, const RunRecord& run, const Plan& plan, const Boo
 }
 
 void add_warm_up(Json& report, const WarmUpRecord& warm_up) {
-  const auto& [events, seconds, complete, unreached] = warm_up.result;
+  const auto& [events, seconds, complete, unreached, decompressed] = warm_up.result;
   const char* outcome = !warm_up.failure.empty() ? "failed" : complete ? "complete" : "capped";
   report["warm_up"] = {{"events", events}, {"seconds", seconds}, {"outcome", outcome}};
   if (!warm_up.failure.empty()) {
@@ -124,7 +124,15 @@ Json make_report(const RunRecord& run) {
   report["memory"] = {{"peak_pss_bytes", 0}, {"worker_replacements", 0}};
   report["threads"] = run.job.execution.threads;
   report["workers"] = Json::array();
-  if (run.monitor != nullptr) add_usage(report, *run.monitor);
+  if (run.monitor != nullptr) {
+    add_usage(report, *run.monitor);
+    report["reading"] = {{"decompressed_bytes", run.decompressed_bytes},
+                         {"readers", Json::array()}};
+    for (const auto& [cpu_seconds, restarts] : run.monitor->readers()) {
+      report["reading"]["readers"].push_back(
+          {{"cpu_seconds", cpu_seconds}, {"restarts", restarts}});
+    }
+  }
   return report;
 }
 
@@ -139,7 +147,7 @@ Json describe_plan(const Job& job, const Plan& plan) {
   }
   return {{"files", job.input.files.size()},
           {"tree", plan.input.tree_path},
-          {"events", plan.input.entries.size()},
+          {"events", plan.is_open_ended() ? Json() : Json(plan.events())},
           {"steps", job.steps.size()},
           {"columns", columns},
           {"streams", streams},

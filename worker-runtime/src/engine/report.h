@@ -23,6 +23,7 @@ struct RunRecord {
   std::optional<Error> error{};
   std::string fingerprint{};
   std::uint64_t resumed_events = 0;
+  std::uint64_t decompressed_bytes = 0;
   bool resumable = false;
   double initialise_seconds = 0;
   double wall_seconds = 0;

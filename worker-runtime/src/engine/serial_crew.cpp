@@ -119,7 +119,10 @@ class SerialCrew final : public Crew {
       }
     };
     // Writers first, as they free memory.
-    for (std::size_t seat = threads_.size(); seat < coordinator.seats(); ++seat) offer(seat);
+    for (std::size_t seat = threads_.size(); seat < coordinator.seats(); ++seat) {
+      // A scanner belongs to one thread.
+      if (number == 0 || !coordinator.is_reader(seat)) offer(seat);
+    }
     offer(number);
   }
 

@@ -10,6 +10,7 @@
 #include "engine/log.h"
 #include "engine/part_record.h"
 #include "engine/report.h"
+#include "engine/sequential_input.h"
 #include "process/cores.h"
 #include "process/family.h"
 
@@ -64,13 +65,19 @@ class Supervisor {
     if (Json report = folder_.finished_report(); reuse_ == Reuse::resume && !report.is_null()) {
       return already_finished(std::move(report));
     }
-    books_ = std::make_unique<Books>(setting_->job, plan_, leases_,
-                                     workers_ * setting_->job.execution.threads, start(checkpoint));
+    const Snapshot snapshot = start(checkpoint);
+    if (plan_.is_open_ended() && !snapshot.file_events.empty()) {
+      plan_.file_events = snapshot.file_events;
+      number_entries(setting_->job, plan_);
+    }
+    books_ = std::make_unique<Books>(setting_->job, plan_, leases_, threads(), snapshot);
     process(checkpoint);
     return finish();
   }
 
  private:
+  std::size_t threads() const { return workers_ * setting_->job.execution.threads; }
+
   Json already_finished(Json report) const {
     if (report["fingerprint"] != record_.fingerprint) {
       throw Refusal("job_changed", "--resume",
@@ -100,12 +107,15 @@ class Supervisor {
   void process(Checkpoint& checkpoint) {
     log_line(setting_->paths,
              std::format("{} events, {} of them done earlier; {} workers",
-                         plan_.input.entries.size(), record_.resumed_events, workers_));
+                         plan_.is_open_ended() ? "uncounted" : std::to_string(plan_.events()),
+                         record_.resumed_events, workers_));
     record_.plan = &plan_;
     record_.books = books_.get();
     record_.monitor = &monitor_;
     PayloadLedger payloads(setting_->payloads, plan_.payload_series.size());
-    Coordinator coordinator(setting_->job, plan_, leases_, *books_, payloads, workers_);
+    Feed feed(setting_->job, plan_, *books_, threads());
+    Coordinator coordinator(setting_->job, plan_, leases_, *books_, payloads, workers_,
+                            plan_.readers > 0 ? &feed : nullptr);
     EventLoop loop({*setting_, plan_, *crew_, *books_, coordinator, payloads, checkpoint, monitor_,
                     stop_, telemetry_},
                    start_time_);
@@ -116,6 +126,8 @@ class Supervisor {
       record_.error = error;
     }
     record_.warm_up = crew_->warm_up();
+    record_.decompressed_bytes = coordinator.decompressed_bytes() +
+                                 (record_.warm_up ? record_.warm_up->result.decompressed_bytes : 0);
     record_.payload_loads = payloads.loads();
     try {
       if (!record_.error) publish();

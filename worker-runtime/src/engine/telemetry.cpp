@@ -42,7 +42,7 @@ void Telemetry::sample(double elapsed_seconds, const Plan& plan, const Books& bo
         {"type", "sample"},
         {"elapsed_seconds", elapsed_seconds},
         {"events_done", books.next_entry() - plan.input.entries.begin},
-        {"events_total", plan.input.entries.size()},
+        {"events_total", events_total(plan, books)},
         {"pss_bytes", monitor.pss_bytes()},
         {"writer_bytes", written_bytes},
         {"writer_backlog_bytes", books.backlog_bytes()},

@@ -3,8 +3,10 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <array>
 #include <format>
 
+#include "core/meter.h"
 #include "core/names.h"
 #include "engine/worker_threads.h"
 #include "process/family.h"
@@ -15,15 +17,17 @@
 namespace hepherd {
 namespace {
 
-/// The life of a worker or a writer, with a channel and an activity for each of its threads.
+/// The life of a worker, a writer or a reader, with a channel and an activity for each of its
+/// threads.
 void serve(JobImage& image, const message::Spawn& spawn, std::span<Channel> channels,
            std::span<Activity> activities) {
-  name_process(spawn.is_worker ? "hepherd-worker" : "hepherd-writer");
+  constexpr std::array names{"hepherd-worker", "hepherd-writer", "hepherd-reader"};
+  name_process(names.at(static_cast<std::size_t>(spawn.role)));
   record_last_words(activities);
   channels.front().send(encode(message::Hello{::getpid()}));
   try {
     redirect_output(spawn.log);
-    if (spawn.is_worker) {
+    if (spawn.is_worker()) {
       unshare_file_offsets();
       image.start_worker(activities.front());
     }
@@ -61,9 +65,10 @@ void get_ready_to_fork(JobImage& image, const message::WarmUp& task, Channel& su
                        Activity& activity) {
   redirect_output(task.log);
   image.start_worker(activity);  // even with no event to run, as `before_fork` undoes it
-  const message::Warm warm = task.entries.empty()
-                                 ? message::Warm{}
-                                 : image.warm_up(task, ask_through(supervisor), activity);
+  message::Warm warm = task.entries.empty()
+                           ? message::Warm{}
+                           : image.warm_up(task, ask_through(supervisor), activity);
+  warm.decompressed_bytes = decompressed_bytes;
   image.before_fork(activity);
   check_no_thread_is_left(image.job(), !task.entries.empty());
   release_compiler_pages();

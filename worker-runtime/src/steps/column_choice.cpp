@@ -22,7 +22,15 @@ std::string nearest_pattern(const std::string& pattern, const Scope& scope) {
   return did_you_mean(pattern, known);
 }
 
-/// By a name of its own or of what it is a member of.
+/// Whether a step has defined a column under the name of something that this is a member of.
+bool is_orphan(ColumnId id, const Scope& scope) {
+  const auto parent = scope[id].parent;
+  if (!parent || scope[*parent].is_hidden) return false;
+  return scope.find_own(scope[*parent].name) != parent || is_orphan(*parent, scope);
+}
+
+}  // namespace
+
 bool is_matched(const std::string& pattern, ColumnId id, const Scope& scope) {
   const Column& column = scope[id];
   const auto means_it = [&](const std::string& alias) {
@@ -32,14 +40,15 @@ bool is_matched(const std::string& pattern, ColumnId id, const Scope& scope) {
          (column.parent && is_matched(pattern, *column.parent, scope));
 }
 
-/// Whether a step has defined a column under the name of something that this is a member of.
-bool is_orphan(ColumnId id, const Scope& scope) {
-  const auto parent = scope[id].parent;
-  if (!parent || scope[*parent].is_hidden) return false;
-  return scope.find_own(scope[*parent].name) != parent || is_orphan(*parent, scope);
+std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope) {
+  std::string names;
+  for (const ColumnId id : ids) {
+    names += names.empty() ? "'" : ", '";
+    for (const char letter : scope[id].name) names.append(letter == '\'' ? 2 : 1, letter);
+    names += '\'';
+  }
+  return "drop: [" + names + "]";
 }
-
-}  // namespace
 
 std::set<ColumnId> matching(const std::vector<std::string>& patterns, const std::string& place,
                             const std::vector<ColumnId>& candidates, const Scope& scope,

@@ -9,8 +9,14 @@
 
 namespace hepherd {
 
-/// The `candidates` that a pattern matches, by their own names or by those of what they are members
-/// of. A pattern that matches none is refused; with `warnings`, a glob only earns one of those.
+/// By a name of its own, or of what it is a member of.
+bool is_matched(const std::string& pattern, ColumnId id, const Scope& scope);
+
+/// What to put in a job file to leave these columns out.
+std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope);
+
+/// The `candidates` that one of the patterns matches. A pattern that matches none is refused; with
+/// `warnings`, a glob only earns one of those.
 std::set<ColumnId> matching(const std::vector<std::string>& patterns, const std::string& place,
                             const std::vector<ColumnId>& candidates, const Scope& scope,
                             std::vector<std::string>* warnings);

@@ -8,6 +8,7 @@
 #include "core/names.h"
 #include "steps/guards.h"
 #include "steps/interpreter.h"
+#include "steps/odd_names.h"
 #include "steps/source_text.h"
 
 namespace hepherd {
@@ -36,20 +37,35 @@ void refuse_global_generators(const SourceText& source, const std::string& place
   }
 }
 
+/// The columns that an expression reads, by the names that it has for them.
+using NamedColumns = std::map<std::string, ColumnId>;
+
 std::string generate(const Expression::Request& request, const SourceText& source,
-                     const std::vector<ColumnId>& arguments, const Scope& scope) {
+                     const NamedColumns& named, const std::vector<ColumnId>& arguments,
+                     const Scope& scope) {
+  const auto view = [&](ColumnId id) {
+    return std::format("call.arguments[{}]", std::ranges::find(arguments, id) - arguments.begin());
+  };
   std::string parameters;
   std::string values;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Column& column = scope[arguments[i]];
-    const auto type = column.type == Type::object ? column.type_name : cpp_name(column.type);
-    parameters +=
-        std::format("const {}& {}, ", column.is_array() ? "RVec<" + type + ">" : type, column.name);
-    values += std::format("{}<{}>(call.arguments[{}], row), ",
-                          column.is_array() ? "jit::array" : "jit::scalar", type, i);
+  for (const auto& [name, id] : named) {
+    const Column& column = scope[id];
+    const auto value = column.type == Type::object ? column.type_name : cpp_name(column.type);
+    auto type = column.is_text ? "std::string" : column.is_array() ? "RVec<" + value + ">" : value;
+    if (column.lengths) {
+      values +=
+          std::format("jit::nested<{}>({}, {}, row), ", type, view(id), view(*column.lengths));
+      type = std::format("RVec<{}>", type);
+    } else {
+      values += std::format("jit::{}<{}>({}, row), ",
+                            column.is_text      ? "text"
+                            : column.is_array() ? "array"
+                                                : "scalar",
+                            column.is_text ? type : value, view(id));
+    }
+    parameters += std::format("const {}& {}, ", type, name);
   }
-  const auto text =
-      with_guards(source, [&](const auto& name) { return scope.find(name).has_value(); });
+  const auto text = with_guards(source, [&](const auto& name) { return named.contains(name); });
   // The inner braces let a body's variables hide columns.
   return std::format(
       R"(
@@ -116,6 +132,14 @@ Refusal explain(const std::string& complaint, const Expression::Request& request
                       problem.ends_with('?') ? "" : ".")};
 }
 
+std::string member_advice(ColumnId parent, const Scope& scope) {
+  std::vector<std::string> members;
+  for (const ColumnId id : scope.visible()) {
+    if (scope[id].parent == parent) members.push_back(scope[id].name);
+  }
+  return members.empty() ? "" : std::format(" Its members are {}.", list_names(members));
+}
+
 void* make_room(const jit::Call& call, std::uint32_t row, std::size_t length) {
   return static_cast<Batch*>(call.batch)->make_room(call.column, row, length);
 }
@@ -124,25 +148,33 @@ void* make_room(const jit::Call& call, std::uint32_t row, std::size_t length) {
 
 Expression::Expression(const Request& request, const Scope& scope)
     : number_(request.number), random_(request.random_key) {
-  const SourceText source = scan(request.text);
+  const Respelled respelled = respell_odd_names(request.text, request.place, scope);
+  const SourceText source = scan(respelled.text);
   if (!source.imbalance.empty()) throw explain(source.imbalance, request, source, scope);
   refuse_global_generators(source, request.place);
   draws_ = source.mentions("rng_");
+  NamedColumns named;
   for (const auto& name : source.names) {
-    const auto id = scope.find(name.text);
+    const auto odd = respelled.columns.find(name.text);
+    const auto id = odd != respelled.columns.end() ? odd->second : scope.find(name.text);
     if (!id || name.text == "entry_" || name.text == "rng_") continue;
     const Column& column = scope[*id];
     if (name.called && column.type != Type::object) continue;  // a function of the same name
+    const auto is_declared = [&](const auto& use) { return use.declared && use.text == name.text; };
+    if (!scope.find_own(name.text) && std::ranges::any_of(source.names, is_declared)) continue;
     if (column.type == Type::unsupported) {
       throw Refusal("unsupported_column", request.place,
-                    std::format("the column '{}' holds {}, which expressions cannot read.",
-                                column.name, column.type_name));
+                    std::format("the column '{}' holds {}, which expressions cannot read.{}",
+                                column.name, column.type_name, member_advice(*id, scope)));
     }
-    if (std::ranges::count(arguments_, *id) == 0) arguments_.push_back(*id);
+    named[name.text] = *id;
+    for (const ColumnId each : {*id, column.lengths.value_or(*id)}) {
+      if (std::ranges::count(arguments_, each) == 0) arguments_.push_back(each);
+    }
   }
   views_.resize(arguments_.size());
   try {
-    compiled_ = compile(generate(request, source, arguments_, scope),
+    compiled_ = compile(generate(request, source, named, arguments_, scope),
                         "hepherd_" + namespace_of(request.number));
   } catch (const CompileError& error) {
     throw explain(error.what(), request, source, scope);

@@ -34,6 +34,7 @@ std::vector<std::string> mentioned_names(const Job& job) {
   }
   for (const Stream& stream : job.streams) {
     add_from(stream.filter);
+    for (const Thinning& thinning : stream.thin) add_from(thinning.where);
     for (const std::string& pattern : stream.keep.value_or(std::vector<std::string>{})) {
       if (!is_glob(pattern)) add(pattern);
     }

@@ -11,6 +11,7 @@
 #include "core/job.h"
 #include "core/tally.h"
 #include "steps/expression.h"
+#include "steps/finishing.h"
 #include "steps/lumis.h"
 #include "steps/processor_action.h"
 #include "steps/scope.h"
@@ -52,6 +53,8 @@ class Pipeline {
   void clear();
   /// Runs all steps on the next rows of a batch.
   void run(Batch& batch, std::uint32_t begin, std::uint32_t end, const Runner& runner);
+  /// After the last `run` on a batch: fills the columns that only streams have.
+  void finish(Batch& batch, BatchSource source) const;
   const Tally& tally() const { return tally_; }
   const Rows& kept(std::size_t stream) const { return streams_[stream].kept; }
   /// Whether the input has luminosity blocks; and those of a batch that pass the job's masks.
@@ -81,6 +84,9 @@ class Pipeline {
   };
   struct Outlet {
     std::optional<Computed> filter;
+    /// For each collection that it thins.
+    std::vector<Computed> masks;
+    Finishing finishing;
     StreamColumns columns;
     Rows kept;
   };
@@ -90,6 +96,7 @@ class Pipeline {
   void add(const HistogramStep& filling, const Step& step, const std::string& place);
   void add(const MaskStep& masking, const Step& step, const std::string& place);
   void add(const ProcessorStep& processing, const Step& step, const std::string& place);
+  void add_stream(const Stream& stream);
   std::size_t series_for(const Declarations::Need& need);
   std::vector<const ProcessorAction*> processors(std::size_t first_action = 0) const;
   /// Returns where its sums start.
@@ -111,6 +118,8 @@ class Pipeline {
   void fill(Fill& filling, Batch& batch, Activity& activity);
 
   const Job& job_;
+  /// Only while it is built.
+  const Source& source_;
   /// Of the thread that builds it.
   Activity& builder_;
   Scope scope_;

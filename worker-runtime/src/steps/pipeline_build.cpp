@@ -7,6 +7,7 @@
 #include "core/names.h"
 #include "core/philox.h"
 #include "steps/column_choice.h"
+#include "steps/finishing_plan.h"
 #include "steps/pipeline.h"
 #include "steps/source_text.h"
 
@@ -19,7 +20,7 @@ constexpr std::size_t max_histogram_sums = 20'000'000;
 }  // namespace
 
 Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
-    : job_(job), builder_(activity), scope_(source.columns(), source.format()) {
+    : job_(job), source_(source), builder_(activity), scope_(source.columns(), source.format()) {
   add_event_id(job.input.event_id);
   const auto lumis = LumiColumns::find(scope_);
   if (lumis && source.is_everywhere(lumis->run) && source.is_everywhere(lumis->lumi)) {
@@ -32,14 +33,7 @@ Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
     std::visit([&](const auto& action) { add(action, step, std::format("steps[{}]", i)); },
                step.action);
   }
-  for (const Stream& stream : job.streams) {
-    Outlet& outlet = streams_.emplace_back();
-    if (stream.filter) {
-      const auto place = "streams." + stream.name + ".filter";
-      outlet.filter = add_condition(*stream.filter, place, place);
-    }
-    outlet.columns = lay_out_stream(stream, choose_columns(stream, scope_, warnings_), scope_);
-  }
+  for (const Stream& stream : job.streams) add_stream(stream);
   if (job.streams.empty() && histograms_.empty()) {
     throw Refusal("no_output", "", "the job would write nothing: add a stream or a histogram.");
   }
@@ -49,15 +43,39 @@ Pipeline::Pipeline(const Job& job, const Source& source, Activity& activity)
   }
 }
 
+void Pipeline::add_stream(const Stream& stream) {
+  Outlet& outlet = streams_.emplace_back();
+  if (stream.filter) {
+    const auto place = "streams." + stream.name + ".filter";
+    outlet.filter = add_condition(*stream.filter, place, place);
+  }
+  std::vector<Finishing::Collection> collections;
+  for (const Thinning& thinning : stream.thin) {
+    const auto place = std::format("streams.{}.thin.{}.where", stream.name, thinning.collection);
+    const auto step = static_cast<std::int32_t>(step_places_.size());
+    Expression expression = compile_expression(thinning.where, place, place, Type::boolean);
+    if (!expression.is_array()) {
+      throw Refusal("bad_expression", place,
+                    "expected true or false for each element, as Muon_pt > 20 gives.");
+    }
+    outlet.masks.push_back(add_column(std::move(expression), ""));
+    collections.push_back({outlet.masks.back().column, step});
+  }
+  std::vector<ColumnId> chosen = choose_columns(stream, scope_, warnings_);
+  outlet.finishing = plan_finishing(stream, std::move(collections), chosen, scope_, warnings_);
+  for (const auto& change : outlet.finishing.changes) arguments_.push_back(change.from);
+  for (const auto& collection : outlet.finishing.collections) {
+    for (const auto& count : collection.counts) arguments_.push_back(count.from);
+  }
+  outlet.columns = lay_out_stream(stream, chosen, scope_);
+}
+
 std::vector<ColumnId> Pipeline::used_input() const {
   std::vector<ColumnId> direct = arguments_;
   for (const Outlet& outlet : streams_) {
     direct.insert(direct.end(), outlet.columns.sources.begin(), outlet.columns.sources.end());
   }
   std::set<ColumnId> used(direct.begin(), direct.end());
-  for (const ColumnId id : direct) {
-    if (const auto lengths = scope_[id].lengths) used.insert(*lengths);
-  }
   for (ColumnId id = 0; id < columns().size(); ++id) {
     const auto counter = scope_[id].counter;
     if (counter && (used.contains(id) || !scope_.is_input(id))) used.insert(*counter);

@@ -13,7 +13,7 @@ void Pipeline::add(const ProcessorStep& processing, const Step& step,
   const std::string& place = processing.place;
   const std::string name = step.name.value_or(processing.default_name());
   builder_.prepare(place);
-  ProcessorAction::Shared shared{place, make_processors(job_, processing, place, scope_)};
+  ProcessorAction::Shared shared{place, make_processors(job_, source_, processing, place, scope_)};
   builder_.prepare("");
   const Declarations& declared = shared.instances.front().declared;
 

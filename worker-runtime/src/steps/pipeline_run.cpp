@@ -86,7 +86,16 @@ void Pipeline::run(Batch& batch, std::uint32_t begin, std::uint32_t end, const R
       const auto* last = copy_passing(rows_, evaluate(*outlet.filter), kept.data() + before);
       kept.resize(static_cast<std::size_t>(last - kept.data()));
     }
+    const auto added = std::span(kept).subspan(before);
+    for (auto& [expression, column] : outlet.masks) {
+      expression.evaluate(batch, column, added, end, event_keys, activity);
+    }
+    outlet.finishing.check_lengths(batch, added, activity);
   }
+}
+
+void Pipeline::finish(Batch& batch, BatchSource source) const {
+  for (const Outlet& outlet : streams_) outlet.finishing.run(batch, outlet.kept, source);
 }
 
 const std::uint64_t* Pipeline::key_events(Batch& batch, std::uint32_t end) {

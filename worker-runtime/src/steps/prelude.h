@@ -2,6 +2,7 @@
 
 #include <ROOT/RVec.hxx>
 #include <array>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -87,6 +88,25 @@ RVec<T> array(const View& view, std::uint32_t row) {
   const std::size_t units = view.offsets ? view.offsets[row + 1] - first : 1;
   return RVec<T>(static_cast<T*>(view.values) + first * view.values_per_unit,
                  units * view.values_per_unit);
+}
+
+template <class Text>
+Text text(const View& view, std::uint32_t row) {
+  return {static_cast<const char*>(view.values) + view.offsets[row],
+          view.offsets[row + 1] - view.offsets[row]};
+}
+
+/// An array of arrays or of strings.
+template <class Inner>
+RVec<Inner> nested(const View& view, const View& lengths, std::uint32_t row) {
+  auto* next = static_cast<typename Inner::value_type*>(view.values) + view.offsets[row];
+  RVec<Inner> all;
+  all.reserve(lengths.offsets[row + 1] - lengths.offsets[row]);
+  for (const std::int32_t length : array<std::int32_t>(lengths, row)) {
+    all.emplace_back(next, static_cast<std::size_t>(length));
+    next += length;
+  }
+  return all;
 }
 
 // What `with_guards` puts in. It also meets maps, pointers and matrices, which pass unchecked.

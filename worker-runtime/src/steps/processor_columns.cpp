@@ -24,7 +24,8 @@ ColumnId ProcessorColumns::read(const ColumnInfo& wanted) const {
                               did_you_mean(wanted.name, scope_.visible_names())));
   }
   const Column& column = scope_[*id];
-  if (!column.is_numeric() || wanted.type >= Type::object) {
+  const bool as_bytes = column.is_text && !column.lengths && wanted.type == Type::int8;
+  if (!(column.is_numeric() || as_bytes) || wanted.type >= Type::object) {
     throw Refusal("unsupported_column", place_,
                   std::format("'{}' is not a number or an array of numbers, so a processor cannot "
                               "read it.",
@@ -57,6 +58,22 @@ ColumnId ProcessorColumns::write(const ColumnInfo& wanted, const std::string& co
     column.sets_counter = true;
   }
   return add(column);
+}
+
+void ProcessorColumns::rename(const std::string& column, const std::string& name) {
+  check_name(name);
+  const auto refuse = [&](const std::string& reason) {
+    return Refusal("bad_processor", place_,
+                   std::format("it renames '{}' to '{}', but {}.", column, name, reason));
+  };
+  const auto id = scope_.find_own(column);
+  if (!id) throw refuse("there is no such column");
+  if (scope_.find_own(name) || written_.contains(name)) throw refuse("that name is taken");
+  const Column& found = scope_[*id];
+  if (found.title || found.origin || found.parent || !found.parts.empty()) {
+    throw refuse("a column of a ROOT file keeps its name");
+  }
+  scope_.rename(*id, name);
 }
 
 Scope ProcessorColumns::finish() && {

@@ -19,6 +19,7 @@ class ProcessorColumns {
   const Scope& scope() const { return scope_; }
   ColumnId read(const ColumnInfo& wanted) const;
   ColumnId write(const ColumnInfo& wanted, const std::string& counter);
+  void rename(const std::string& column, const std::string& name);
   /// The scope of the next step.
   Scope finish() &&;
 

@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <format>
 #include <regex>
+#include <set>
 
 #include "core/error.h"
 #include "core/names.h"
+#include "core/side_texts.h"
 #include "loading/digest.h"
 #include "loading/load_processor.h"
 #include "steps/parameters.h"
@@ -24,8 +26,10 @@ constexpr std::size_t most_bins = 1'000'000;
 /// Takes one constructor's declarations.
 class Recorder final : public Setup {
  public:
-  Recorder(const Job& job, const ProcessorStep& step, const std::string& place, const Scope& scope)
+  Recorder(const Job& job, const Source& input, const ProcessorStep& step, const std::string& place,
+           const Scope& scope)
       : job_(job),
+        input_(input),
         step_(step),
         place_(place),
         parameters_(step.parameters),
@@ -73,6 +77,9 @@ class Recorder final : public Setup {
 
   Generates generates() override {
     declared_.generates = true;
+    if (follows_filter()) {
+      warn("the cross-section takes no account of the events that earlier filters remove.");
+    }
     return {0};
   }
 
@@ -97,7 +104,10 @@ class Recorder final : public Setup {
     const Scope& scope = columns_.scope();
     all.reserve(scope.visible().size());
     for (const ColumnId id : scope.visible()) {
-      all.push_back({scope[id].name, scope[id].type, scope[id].is_array()});
+      const Column& column = scope[id];
+      const bool is_nested_or_text = column.is_text || column.lengths;
+      all.push_back(
+          {column.name, is_nested_or_text ? Type::unsupported : column.type, column.is_array()});
     }
     return all;
   }
@@ -154,7 +164,31 @@ class Recorder final : public Setup {
     return {declared_.needs.size() - 1};
   }
 
+  std::vector<std::string> input_texts(const std::string& name) const override {
+    const auto* input = dynamic_cast<const WithSideTexts*>(&input_);
+    if (input == nullptr) return {};
+    std::vector<std::string> texts;
+    std::set<std::string_view> seen;
+    for (const SideText& side : input->side_texts()) {
+      if (side.name == name && seen.insert(side.text).second) texts.push_back(side.text);
+    }
+    return texts;
+  }
+
+  void rename(const std::string& column, const std::string& name) override {
+    remembering([&] { columns_.rename(column, name); });
+  }
+
  private:
+  bool follows_filter() const {
+    bool filtered = false;
+    for (const Step& step : job_.steps) {
+      if (std::get_if<ProcessorStep>(&step.action) == &step_) return filtered;
+      filtered |= std::holds_alternative<FilterStep>(step.action);
+    }
+    return false;
+  }
+
   template <class Action>
   std::invoke_result_t<Action> remembering(const Action& action) {
     try {
@@ -226,6 +260,7 @@ class Recorder final : public Setup {
   }
 
   const Job& job_;
+  const Source& input_;
   const ProcessorStep& step_;
   const std::string& place_;
   Parameters parameters_;
@@ -245,14 +280,15 @@ bool same_tokens(const Declarations& one, const Declarations& other) {
 
 }  // namespace
 
-std::vector<Instance> make_processors(const Job& job, const ProcessorStep& step,
-                                      const std::string& place, Scope& scope) {
+std::vector<Instance> make_processors(const Job& job, const Source& input,
+                                      const ProcessorStep& step, const std::string& place,
+                                      Scope& scope) {
   const ProcessorCode code = load_processor(step.processor, place);
-  Recorder first(job, step, place, scope);
+  Recorder first(job, input, step, place, scope);
   std::vector<Instance> instances{first.construct(code)};
   const bool copied = instances.front().declared.threading == Threading::copied;
   while (copied && instances.size() < job.execution.threads) {
-    instances.push_back(Recorder(job, step, place, scope).construct(code));
+    instances.push_back(Recorder(job, input, step, place, scope).construct(code));
     if (!same_tokens(instances.front().declared, instances.back().declared)) {
       throw Refusal("bad_processor", place,
                     "its constructor declared something else when it was called again, for "

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/job.h"
+#include "core/source.h"
 #include "hepherd/processor.h"
 #include "steps/declarations.h"
 #include "steps/scope.h"
@@ -18,7 +19,8 @@ struct Instance {
 
 /// Makes the step's processor: one, or a copy for each thread. Adds its outputs to `scope`. Throws
 /// a `Refusal` at `place` for whatever is wrong.
-std::vector<Instance> make_processors(const Job& job, const ProcessorStep& step,
-                                      const std::string& place, Scope& scope);
+std::vector<Instance> make_processors(const Job& job, const Source& input,
+                                      const ProcessorStep& step, const std::string& place,
+                                      Scope& scope);
 
 }  // namespace hepherd

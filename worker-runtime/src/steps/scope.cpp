@@ -64,4 +64,13 @@ void Scope::show(ColumnId id) {
   visible_[place->second] = id;
 }
 
+void Scope::rename(ColumnId id, const std::string& name) {
+  std::string& own = columns_[id].name;
+  places_[name] = places_.extract(own).mapped();
+  for (auto& [alias, meant] : aliases_) {
+    if (meant == own) meant = name;
+  }
+  own = name;
+}
+
 }  // namespace hepherd

@@ -34,6 +34,8 @@ class Scope {
   /// Adds a column that no name means yet.
   ColumnId add(Column column);
   void show(ColumnId id);
+  /// Of a visible column, to a name that none has. Its aliases follow it.
+  void rename(ColumnId id, const std::string& name);
 
  private:
   Columns columns_;

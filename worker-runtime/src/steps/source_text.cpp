@@ -23,6 +23,10 @@ std::size_t token_length(std::string_view text) {
     return end == std::string_view::npos ? end : end + 2;
   }
   if (text.starts_with("::") || text.starts_with("->")) return 2;
+  if (text[0] == '`') {
+    const auto end = text.find('`', 1);
+    return end == std::string_view::npos ? end : end + 1;
+  }
   if (text[0] == '"' || text[0] == '\'') {
     while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
     return length < text.size() ? length + 1 : std::string_view::npos;

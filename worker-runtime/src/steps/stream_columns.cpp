@@ -6,21 +6,10 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/names.h"
+#include "steps/column_choice.h"
 
 namespace hepherd {
 namespace {
-
-/// As a job file would list them, so that a name with `[` or `*` matches only itself.
-std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope) {
-  std::string names;
-  for (const ColumnId id : ids) {
-    names += names.empty() ? "'" : ", '";
-    for (const char letter : scope[id].name) names.append(letter == '\'' ? 2 : 1, letter);
-    names += '\'';
-  }
-  return "drop: [" + names + "]";
-}
 
 void check_writable(const std::vector<ColumnId>& chosen, bool is_own_format,
                     const std::string& place, const Scope& scope) {

@@ -1,0 +1,154 @@
+#include "steps/finishing.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <format>
+#include <stdexcept>
+
+namespace hepherd {
+namespace {
+
+/// Which elements of a collection stay, in a batch's kept rows.
+class Survivors {
+ public:
+  Survivors(Batch& batch, ColumnId mask, const Rows& kept) {
+    const std::byte* stays = batch.values(mask);
+    offsets_ = batch.offsets(batch.column(mask).counter.value_or(0));
+    new_index_.resize(offsets_.back());
+    counts_.resize(batch.range().size());
+    for (const std::uint32_t row : kept) {
+      for (auto i = offsets_[row]; i < offsets_[row + 1]; ++i) {
+        new_index_[i] = stays[i] != std::byte{0} ? counts_[row]++ : -1;
+      }
+    }
+  }
+
+  /// For each element of a row, its index after thinning, or -1.
+  std::span<const std::int32_t> in(std::uint32_t row) const {
+    return std::span(new_index_).subspan(offsets_[row], offsets_[row + 1] - offsets_[row]);
+  }
+  const std::vector<std::int32_t>& counts() const { return counts_; }
+
+ private:
+  Offsets offsets_;
+  std::vector<std::int32_t> new_index_;
+  std::vector<std::int32_t> counts_;
+};
+
+/// To the nearest, ties to even, so that sums are not biased. What is finite stays so.
+template <class Float>
+Float with_mantissa_bits(Float value, int bits) {
+  using Bits = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
+  const int lost = std::numeric_limits<Float>::digits - 1 - bits;
+  if (lost <= 0 || !std::isfinite(value)) return value;
+  const auto all = std::bit_cast<Bits>(value);
+  const Bits below = (Bits{1} << lost) - 1;
+  const auto rounded = std::bit_cast<Float>((all + (below >> 1) + ((all >> lost) & 1)) & ~below);
+  return std::isfinite(rounded) ? rounded : std::bit_cast<Float>(all & ~below);
+}
+
+template <class T>
+void mend(std::span<T> values, const Finishing::Change& change,
+          std::span<const std::int32_t> targets) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!change.mantissa_bits) return;
+    for (T& value : values) value = with_mantissa_bits(value, *change.mantissa_bits);
+  } else if constexpr (std::is_signed_v<T>) {
+    if (!change.points_into) return;
+    for (T& value : values) {
+      if (value < 0) continue;
+      value = static_cast<T>(
+          std::cmp_less(value, targets.size()) ? targets[static_cast<std::size_t>(value)] : -1);
+    }
+  }
+}
+
+template <class T>
+void apply_change(const Finishing::Change& change, Batch& batch, const Rows& kept,
+                  const std::vector<Survivors>& survivors) {
+  const auto offsets_of = [&](ColumnId id) {
+    const auto counter = batch.column(id).counter;
+    return counter ? batch.offsets(*counter) : Offsets{};
+  };
+  const auto* from = reinterpret_cast<const T*>(batch.values(change.from));
+  auto* to = reinterpret_cast<T*>(batch.values(change.to));
+  const Offsets old_offsets = offsets_of(change.from);
+  const Offsets new_offsets = offsets_of(change.to);
+  const std::size_t width = batch.column(change.from).values_per_unit();
+  const bool is_counted = !old_offsets.empty();
+  for (const std::uint32_t row : kept) {
+    const T* source = from + width * (is_counted ? old_offsets[row] : row);
+    const std::span values(to + width * (is_counted ? new_offsets[row] : row),
+                           width * (is_counted ? new_offsets[row + 1] - new_offsets[row] : 1));
+    if (change.thinned_by) {
+      for (const std::int32_t index : survivors[*change.thinned_by].in(row)) {
+        if (index >= 0)
+          std::copy_n(source, width, values.data() + width * static_cast<std::size_t>(index));
+        source += width;
+      }
+    } else {
+      std::copy_n(source, values.size(), values.data());
+    }
+    mend(values, change,
+         change.points_into ? survivors[*change.points_into].in(row)
+                            : std::span<const std::int32_t>{});
+  }
+}
+
+void record_sources(Finishing::Record record, Batch& batch, const Rows& kept, BatchSource source) {
+  auto* entries = reinterpret_cast<std::uint64_t*>(batch.values(record.entry));
+  batch.values(record.file);
+  const Bytes path = std::as_bytes(std::span(source.path));
+  for (const std::uint32_t row : kept) {
+    entries[row] = batch.range().begin + row - source.first_entry;
+    std::ranges::copy(path, batch.make_room(record.file, row, path.size()));
+  }
+}
+
+}  // namespace
+
+void Finishing::check_lengths(Batch& batch, std::span<const std::uint32_t> rows,
+                              Activity& activity) const {
+  if (rows.empty()) return;
+  for (const Collection& collection : collections) {
+    const Offsets mask = batch.offsets(batch.column(collection.mask).counter.value_or(0));
+    for (const Count& count : collection.counts) {
+      const WholeNumbers lengths = batch.whole_numbers(count.from);
+      for (const std::uint32_t row : rows) {
+        if (lengths[row] == mask[row + 1] - mask[row]) continue;
+        const auto& all = batch.columns();
+        const auto array = std::ranges::find(all, std::optional(count.from), &Column::counter);
+        activity.entry = batch.range().begin + row;
+        activity.step = collection.step;
+        throw std::length_error(std::format("it gives {} values, but '{}' {} {}",
+                                            mask[row + 1] - mask[row],
+                                            array != all.end() ? array->name : all[count.from].name,
+                                            array != all.end() ? "has" : "is", lengths[row]));
+      }
+    }
+  }
+}
+
+void Finishing::run(Batch& batch, const Rows& kept, BatchSource source) const {
+  if (kept.empty()) return;
+  std::vector<Survivors> survivors;
+  for (const Collection& collection : collections) {
+    const auto& counts = survivors.emplace_back(batch, collection.mask, kept).counts();
+    for (const Count& count : collection.counts) {
+      visit_type(batch.column(count.to).type, [&]<class T>(T) {
+        std::ranges::transform(counts, reinterpret_cast<T*>(batch.values(count.to)),
+                               [](std::int32_t each) { return static_cast<T>(each); });
+      });
+    }
+  }
+  for (const Change& change : changes) {
+    visit_type(batch.column(change.from).type, [&]<class T>(T) {
+      apply_change<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>(change, batch,
+                                                                                 kept, survivors);
+    });
+  }
+  if (record) record_sources(*record, batch, kept, source);
+}
+
+}  // namespace hepherd
