@@ -6,6 +6,7 @@ channels:
 dependencies:
   - root_base=6.38.04
   - pythia8=8.312
+  - hepmc3=3.2.7
   - fastjet-cxx=3.5.2
   - fastjet-cxx-devel=3.5.2
   - cxx-compiler=1.11.0
@@ -18,6 +19,8 @@ dependencies:
   - zstd=1.5.7
   - zlib=1.3.2
   - libdeflate=1.25
+  - isa-l=2.32.1
+  - liblzma-devel=5.8.3
   - xxhash=0.8.3
   - python=3.13.16
   - pip=26.2.1

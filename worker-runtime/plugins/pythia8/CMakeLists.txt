@@ -3,7 +3,7 @@ find_path(PYTHIA8_INCLUDE Pythia8/Pythia.h REQUIRED)
 find_path(PYTHIA8_XMLDOC Index.xml PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/Pythia8/xmldoc
           NO_DEFAULT_PATH REQUIRED)
 
-hepherd_plugin(pythia8 "${PYTHIA8_LIBRARY}")
+hepherd_plugin(pythia8 "${PYTHIA8_LIBRARY}" nlohmann_json::nlohmann_json)
 target_include_directories(plugin_pythia8 SYSTEM PRIVATE "${PYTHIA8_INCLUDE}")
 # The path that conda writes into Pythia's library is padded with zeros, and opens nothing.
 target_compile_definitions(plugin_pythia8 PRIVATE HEPHERD_PYTHIA_XMLDOC="${PYTHIA8_XMLDOC}")

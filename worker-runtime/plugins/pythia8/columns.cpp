@@ -1,7 +1,6 @@
 #include "columns.h"
 
 #include <cctype>
-#include <set>
 #include <stdexcept>
 #include <string_view>
 
@@ -34,10 +33,9 @@ int second_index(int first, int second) { return second == first ? -1 : second -
 
 }  // namespace
 
-WeightColumns::WeightColumns(Setup& setup, const Pythia8::Info& info)
+WeightColumns::WeightColumns(Setup& setup, const Pythia8::Info& info, std::set<std::string> taken)
     : weights_{setup.writes<double>("weight")} {
   const std::vector<std::string> names = info.weightNameVector();
-  std::set<std::string> taken;
   for (std::size_t index = 1; index < names.size(); ++index) {
     std::string column = weight_column(names[index]);
     while (!taken.insert(column).second) column += '_';
@@ -45,7 +43,7 @@ WeightColumns::WeightColumns(Setup& setup, const Pythia8::Info& info)
   }
 }
 
-void WeightColumns::write(const Pythia8::Info& info, Event& event) const {
+void WeightColumns::write(const Pythia8::Info& info, Event& event, double factor) const {
   const std::vector<double> values = info.weightValueVector();
   if (values.size() != weights_.size()) {
     throw std::runtime_error("Pythia gave the event " + std::to_string(values.size()) +
@@ -53,16 +51,17 @@ void WeightColumns::write(const Pythia8::Info& info, Event& event) const {
                              " when it started. Set Weights:suppressAUX = on to do without them.");
   }
   for (std::size_t index = 0; index < values.size(); ++index) {
-    event.set(weights_[index], values[index]);
+    event.set(weights_[index], values[index] * factor);
   }
 }
 
-ProcessColumns::ProcessColumns(Setup& setup)
-    : process_id_(setup.writes<std::int32_t>("processId")),
+ProcessColumns::ProcessColumns(Setup& setup, bool is_lhe)
+    : is_lhe_(is_lhe),
+      process_id_(unless_lhe<std::int32_t>(setup, "processId")),
       pt_hat_(setup.writes<float>("pTHat")),
-      scale_(setup.writes<float>("scale")),
-      alpha_s_(setup.writes<float>("alphaS")),
-      alpha_qed_(setup.writes<float>("alphaQED")),
+      scale_(unless_lhe<float>(setup, "scale")),
+      alpha_s_(unless_lhe<float>(setup, "alphaS")),
+      alpha_qed_(unless_lhe<float>(setup, "alphaQED")),
       id1_(setup.writes<std::int32_t>("pdf_id1")),
       id2_(setup.writes<std::int32_t>("pdf_id2")),
       x1_(setup.writes<float>("pdf_x1")),
@@ -70,11 +69,13 @@ ProcessColumns::ProcessColumns(Setup& setup)
       interactions_(setup.writes<std::int32_t>("nMPI")) {}
 
 void ProcessColumns::write(const Pythia8::Info& info, Event& event) const {
-  event.set(process_id_, info.code());
+  if (!is_lhe_) {
+    event.set(process_id_, info.code());
+    event.set(scale_, info.QFac());
+    event.set(alpha_s_, info.alphaS());
+    event.set(alpha_qed_, info.alphaEM());
+  }
   event.set(pt_hat_, info.pTHat());
-  event.set(scale_, info.QFac());
-  event.set(alpha_s_, info.alphaS());
-  event.set(alpha_qed_, info.alphaEM());
   event.set(id1_, info.id1pdf());
   event.set(id2_, info.id2pdf());
   event.set(x1_, info.x1pdf());

@@ -4,6 +4,7 @@
 #include <Pythia8/Info.h>
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,9 @@ namespace hepherd::pythia {
 /// The nominal weight and the named ones.
 class WeightColumns {
  public:
-  /// `info` is that of an initialised Pythia.
-  WeightColumns(Setup& setup, const Pythia8::Info& info);
-  void write(const Pythia8::Info& info, Event& event) const;
+  /// `info` is that of an initialised Pythia. No named weight gets a name that is `taken`.
+  WeightColumns(Setup& setup, const Pythia8::Info& info, std::set<std::string> taken = {});
+  void write(const Pythia8::Info& info, Event& event, double factor = 1) const;
 
  private:
   std::vector<Writes<double>> weights_;
@@ -26,10 +27,17 @@ class WeightColumns {
 /// What describes the hard process.
 class ProcessColumns {
  public:
-  explicit ProcessColumns(Setup& setup);
+  /// An LHE event has its own process, scale and couplings, which are then left as they are.
+  ProcessColumns(Setup& setup, bool is_lhe);
   void write(const Pythia8::Info& info, Event& event) const;
 
  private:
+  template <class T>
+  Writes<T> unless_lhe(Setup& setup, const std::string& column) const {
+    return is_lhe_ ? Writes<T>{} : setup.writes<T>(column);
+  }
+
+  bool is_lhe_;
   Writes<std::int32_t> process_id_;
   Writes<float> pt_hat_, scale_, alpha_s_, alpha_qed_;
   Writes<std::int32_t> id1_, id2_;

@@ -42,10 +42,20 @@ bool Generator::has_cross_section() const {
          !pythia_->flag("Beams:allowVariableEnergy");
 }
 
-Generated Generator::generate(Seed seed) {
+void Generator::start_event(Seed seed) {
   std::ranges::transform(seed, salt_, seed.begin(), std::plus());
   initial_->restore(*pythia_);
   engine_->start(seed);
+}
+
+bool Generator::shower(Seed seed) {
+  start_event(seed);
+  // Merging vetoes an event by giving it no weight.
+  return pythia_->next() && info().weightContainerPtr->collectWeightNominal() != 0;
+}
+
+Generated Generator::generate(Seed seed) {
+  start_event(seed);
   for (int tries = 0; tries < max_tries; ++tries) {
     if (pythia_->next()) return terms();
   }

@@ -19,13 +19,17 @@ class Generator {
   bool initialise();
   /// Tries until an event succeeds, and throws if none does.
   Generated generate(Seed seed);
+  /// One try, of the next Les Houches event. False if that is vetoed, or fails.
+  bool shower(Seed seed);
 
   /// Whether `generate` returns terms of a cross-section.
   bool has_cross_section() const;
+  std::size_t processes() const { return count_processes(*pythia_); }
   const Pythia8::Info& info() const { return pythia_->info; }
   const Pythia8::Event& record() const { return *record_; }
 
  private:
+  void start_event(Seed seed);
   Generated terms() const;
 
   std::unique_ptr<Pythia8::Pythia> pythia_;

@@ -28,6 +28,10 @@ Trials trials(const Pythia8::Pythia& pythia) {
   return sums;
 }
 
+std::size_t count_processes(const Pythia8::Pythia& pythia) {
+  return pythia.processLevel.containerPtrs.size();
+}
+
 InitialState::InitialState(Pythia8::Pythia& pythia)
     : info_(pythia.info),
       flavours_(pythia.hadronLevel.flavSel),

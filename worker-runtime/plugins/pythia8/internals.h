@@ -20,6 +20,9 @@ struct Trials {
 
 Trials trials(const Pythia8::Pythia& pythia);
 
+/// Les Houches events count as one.
+std::size_t count_processes(const Pythia8::Pythia& pythia);
+
 /// The parts of an initialised Pythia that one event changes and the next would read.
 class InitialState {
  public:

@@ -17,9 +17,6 @@ void refuse_what_cannot_work(Pythia8::Settings& settings) {
   refuse_if(settings.flag("PhaseSpace:increaseMaximum"),
             "PhaseSpace:increaseMaximum makes an event depend on those before it. Leave it off: an "
             "event above the maximum then gets a weight above 1.");
-  refuse_if(settings.mode("Beams:frameType") >= 4,
-            "Beams:frameType 4 and 5 read Les Houches events in sequence, so each worker would "
-            "repeat them. Use one of Pythia's own processes.");
   refuse_if(!settings.flag("ProcessLevel:all"),
             "ProcessLevel:all = off leaves every event empty. Leave it on.");
   refuse_if(is_nucleus(settings.mode("Beams:idA")) || is_nucleus(settings.mode("Beams:idB")) ||
@@ -35,6 +32,25 @@ void refuse_what_cannot_work(Pythia8::Settings& settings) {
       reuse == 1 || reuse == 3,
       "MultipartonInteractions:reuseInit 1 and 3 write a file that changes later runs. Use 0, "
       "or 2 to read one that exists.");
+}
+
+void review_lhe_settings(Setup& setup, Pythia8::Settings& settings) {
+  refuse_if(settings.flag("SecondHard:generate"),
+            "SecondHard:generate cannot be used with LHE events. Leave it off.");
+  for (const char* scheme : {"NL3Tree", "NL3Loop", "NL3Subt", "UMEPSTree", "UMEPSSubt",
+                             "UNLOPSTree", "UNLOPSLoop", "UNLOPSSubt", "UNLOPSSubtNLO"}) {
+    const std::string name = std::string("Merging:do") + scheme;
+    refuse_if(settings.flag(name), name +
+                                       " needs a main program that combines several runs. Use "
+                                       "CKKW-L merging, or JetMatching.");
+  }
+  for (const std::string name : {"Beams:LHEF", "Beams:LHEFheader", "Alpgen:file"}) {
+    if (is_path(settings.word(name))) setup.warn(name + " is ignored: the job's `input` decides.");
+    settings.resetWord(name);
+  }
+  refuse_if(settings.mode("Beams:nSkipLHEFatInit") > 0 || settings.flag("Beams:newLHEFsameInit"),
+            "Beams:nSkipLHEFatInit and Beams:newLHEFsameInit have no use here. Use "
+            "input.first_event, and name all files in input.files.");
 }
 
 void warn_of_differences(Setup& setup, Pythia8::Settings& settings) {
@@ -67,7 +83,12 @@ void locate_files(Setup& setup, Pythia8::Settings& settings) {
 
 }  // namespace
 
-void review(Setup& setup, Pythia8::Settings& settings) {
+void review(Setup& setup, Pythia8::Settings& settings, bool showers_lhe) {
+  if (showers_lhe) review_lhe_settings(setup, settings);
+  refuse_if(
+      !showers_lhe && settings.mode("Beams:frameType") >= 4,
+      "Beams:frameType 4 and 5 read Les Houches events in sequence, so each worker would "
+      "repeat them. Name the LHE file in input.files, and add the step 'processor: pythia8'.");
   refuse_what_cannot_work(settings);
   warn_of_differences(setup, settings);
   locate_files(setup, settings);

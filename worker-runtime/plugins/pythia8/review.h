@@ -15,6 +15,6 @@ inline bool is_path(const std::string& value) {
 
 /// Refuses the settings under which a job could not keep its guarantees, warns of those that do not
 /// do what they do in standalone Pythia, and makes the paths of files absolute.
-void review(Setup& setup, Pythia8::Settings& settings);
+void review(Setup& setup, Pythia8::Settings& settings, bool showers_lhe);
 
 }  // namespace hepherd::pythia
