@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hepherd.domain.errors import BadJobError
 from hepherd.domain.job import Spec
+from hepherd.domain.urls import server_of
 from hepherd.inputs import JobInputs, resolve_inputs, written_paths
 from hepherd.paths import PathGuard, local_path
 
@@ -15,12 +16,14 @@ def permitted_inputs(
     data_roots: Sequence[Path],
     own_roots: Sequence[Path] = (),
     hidden: Sequence[Path] = (),
+    remote_hosts: Sequence[str] = (),
 ) -> JobInputs:
     """What the job reads, all of which lies in a root once symlinks are followed.
 
     Of what is `hidden`, such as the storage, only `own_roots` count, even inside a data root.
     """
-    return resolve_inputs(spec, guard_of(data_roots, own_roots, hidden, written_paths(spec)))
+    guard = guard_of(data_roots, own_roots, hidden, written_paths(spec))
+    return resolve_inputs(spec, guard, remote_hosts)
 
 
 def guard_of(
@@ -88,6 +91,11 @@ def roots_needed(spec: Spec) -> list[Path]:
         for folder in folders
         if folder.is_dir() and folders.keys().isdisjoint(folder.parents)
     ]
+
+
+def hosts_needed(spec: Spec) -> list[str]:
+    """The servers that the job's URLs name. Where those redirect to, only they know."""
+    return sorted({str(server_of(url)) for url in resolve_inputs(spec).urls.values()})
 
 
 def _real(path: Path) -> Path:

@@ -33,10 +33,11 @@ ALLOWED = {
         list_logs read_log list_nodes list_standings get_me set_password approve_login_code
         list_tokens create_token revoke_token log_out
         get_job_file get_timeline get_preview search_logs follow_jobs list_bookings
+        list_credentials delete_credential
     """,
     "user admin": """
         submit_job cancel_job retry_job parse_job_file check_job_file list_data inspect_file
-        get_upload_space clear_uploads create_upload send_content upload_file
+        get_upload_space clear_uploads create_upload send_content upload_file store_credential
     """,
     "admin": """
         cordon_node uncordon_node drain_node forget_node

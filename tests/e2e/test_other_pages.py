@@ -143,3 +143,20 @@ def test_the_theme_is_switched_and_kept(page: Page) -> None:
     page.get_by_role("button", name="Use the dark theme").click()
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_credential_is_stored_and_deleted_on_the_account_page(
+    page: Page, service: Service
+) -> None:
+    page.goto(f"{service.url}/account")
+    page.get_by_label("Credential name").fill("cms")
+    page.get_by_label("For the hosts").fill("A.example.org, *.example.net")
+    page.get_by_label("Bearer token").fill("hush")
+    page.get_by_role("button", name="Store credential").click()
+    expect(page.get_by_role("table", name="Credentials")).to_contain_text(
+        "*.example.net, a.example"
+    )
+    expect(page.get_by_label("Bearer token")).to_be_empty()
+    page.get_by_role("button", name="Delete cms").click()
+    page.get_by_role("button", name="Delete it").click()
+    expect(page.get_by_text("You have stored none.")).to_be_visible()

@@ -14,3 +14,10 @@ if(NOT HEPHERD_SANITIZE)
   set_target_properties(hepherd-fetcher PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${HEPHERD_RUNTIME_DIR}")
 endif()
+
+function(hepherd_test_access)
+  if(TARGET runtime-tests)
+    target_link_libraries(runtime-tests PRIVATE io_access)
+  endif()
+endfunction()
+cmake_language(DEFER CALL hepherd_test_access)

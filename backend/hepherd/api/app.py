@@ -7,6 +7,7 @@ from pydantic.alias_generators import to_camel
 from hepherd import __version__
 from hepherd.api import (
     accounts,
+    credentials,
     data,
     health,
     job_files,
@@ -54,6 +55,7 @@ def create_app() -> FastAPI:
         nodes.internal,
         logins.router,
         tokens.router,
+        credentials.router,
         accounts.router,
     ):
         app.include_router(router, prefix="/api/v1")

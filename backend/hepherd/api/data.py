@@ -32,8 +32,8 @@ async def inspect_file(
     deployment: Deployed,
     caller: access.User,
     request: Request,
-    path: Annotated[str, Query(pattern=_PATH, description="In a data root, or an upload.")],
+    path: Annotated[str, Query(pattern=_PATH, description="In a data root, an upload, or a URL.")],
 ) -> DataFile:
-    """Its trees and their columns, as a node reads them. 409 if no node can."""
+    """Its format, events and columns, as a node reads them. 409 if no node can."""
     probe_id = await run_in_threadpool(probes.ask_about_file, deployment, caller, path)
     return await await_answer(request, deployment, probe_id, DataFile)

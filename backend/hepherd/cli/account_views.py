@@ -1,10 +1,11 @@
-"""Accounts, tokens and the audit trail, for a terminal."""
+"""Accounts, tokens, credentials and the audit trail, for a terminal."""
 
 import sys
 from datetime import UTC, datetime
 
 from hepherd.cli.tables import print_table
 from hepherd.domain.accounts import Account, AuditPage, StandingPage
+from hepherd.domain.credentials import StoredCredential
 from hepherd.domain.sizes import format_size
 from hepherd.domain.tokens import TokenPage
 
@@ -56,6 +57,20 @@ def print_tokens(page: TokenPage) -> None:
         for token in page.items
     ]
     print_table(["ID", "Name", "Kind", "For", "Expires", "Last used"], rows, sys.stdout)
+
+
+def print_credentials(credentials: list[StoredCredential]) -> None:
+    rows = [
+        [
+            one.name,
+            one.kind,
+            ", ".join(one.hosts),
+            local_time(one.expires_at) if one.expires_at else "-",
+            "yes" if one.usable else "no: store it again",
+        ]
+        for one in credentials
+    ]
+    print_table(["Name", "Kind", "For", "Expires", "Usable"], rows, sys.stdout)
 
 
 def print_audit(page: AuditPage) -> None:

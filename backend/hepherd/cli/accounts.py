@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from hepherd.cli import tokens, users
+from hepherd.cli import credentials, tokens, users
 from hepherd.cli.account_inputs import PasswordStdin, checked, connect, secret
 from hepherd.cli.client_setup import AsJson, say
 from hepherd.cli.printable import printable
@@ -20,6 +20,7 @@ _ENDED = ("bad_token", "token_expired")
 app = typer.Typer()
 app.add_typer(users.app, name="user", rich_help_panel=_PANEL)
 app.add_typer(tokens.app, name="token", rich_help_panel=_PANEL)
+app.add_typer(credentials.app, name="credential", rich_help_panel=_PANEL)
 
 _Url = Annotated[
     str | None, typer.Argument(metavar="[URL]", help="Default: HEPHERD_URL, or the last login's.")

@@ -60,6 +60,7 @@ def node(
     from hepherd.node.metrics import JobCollector
     from hepherd.node.prober import Prober
     from hepherd.nudges import Nudges, node_queue
+    from hepherd.runtime.fetcher import waiting_here
 
     idle_seconds = node_options.idle_seconds(exit_when_idle)
     folders = node_options.software_folders(software)
@@ -84,7 +85,9 @@ def node(
     alarm.stop_on_signals()
     with TemporaryDirectory(prefix="hepherd-node-", ignore_cleanup_errors=True) as scratch:
         os.chdir("/")
-        confinement = Confinement(Path(scratch), folders, secret_paths, cache, allow_network)
+        confinement = Confinement(
+            Path(scratch), folders, secret_paths, cache, allow_network, waiting_here()
+        )
         confinement = confinement if unconfined else confinement.enforced()
         logging.getLogger(__name__).info("%s", confinement.summary)
         pool = CpuPool(domains_of(allowed, cores))

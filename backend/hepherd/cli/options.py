@@ -32,6 +32,14 @@ DataRoots = Annotated[
         help="A folder that jobs may read. Repeat it for more.",
     ),
 ]
+RemoteHosts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--remote-host",
+        metavar="HOST",
+        help="A server that jobs may read URLs from; may be *.DOMAIN. Repeat it for more.",
+    ),
+]
 OutputRoots = Annotated[
     list[Path] | None,
     typer.Option(

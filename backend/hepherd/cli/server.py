@@ -14,6 +14,7 @@ from hepherd.cli.options import (
     Lease,
     OutputRoots,
     Port,
+    RemoteHosts,
     lease_seconds,
 )
 from hepherd.cli.part_setup import BROKER, DATABASE, PANEL, read_token, secret, start_logging
@@ -34,6 +35,10 @@ def server(
     token_file: Annotated[Path | None, typer.Option(help="Holds a token for 'admin'.")] = None,
     node_token_file: Annotated[Path | None, typer.Option(help="Holds a token for nodes.")] = None,
     data: DataRoots = None,
+    remote_hosts: RemoteHosts = None,
+    credential_key_file: Annotated[
+        Path | None, typer.Option(help="Holds the key that users' credentials are encrypted with.")
+    ] = None,
     output_roots: OutputRoots = None,
     hidden: Hidden = None,
     lease: Lease = None,
@@ -51,9 +56,11 @@ def server(
     """Serve the API and the dashboard. Needs HEPHERD_DATABASE_URL and HEPHERD_BROKER_URL."""
     from hepherd.api.access import Tokens
     from hepherd.api.server import serve
+    from hepherd.domain.urls import host_patterns
     from hepherd.nudges import Nudges
     from hepherd.services.database import Database
     from hepherd.services.deployment import Deployment
+    from hepherd.services.vault import Vault
     from hepherd.storage_mark import mark
 
     start_logging()
@@ -65,7 +72,9 @@ def server(
     tokens = Tokens(*(read_token(file) if file else "" for file in (token_file, node_token_file)))
     if tokens.user and tokens.user == tokens.node:
         raise BadJobError("bad_option", "users and nodes need different tokens.")
-    secret_files = filter(None, (token_file, node_token_file, oidc_client_secret_file))
+    secret_files = filter(
+        None, (token_file, node_token_file, oidc_client_secret_file, credential_key_file)
+    )
     deployment = Deployment(
         Database(secret(DATABASE)),
         Nudges(secret(BROKER)),
@@ -75,6 +84,8 @@ def server(
         lease_seconds(lease),
         (*(hidden or ()), *(file.resolve() for file in secret_files)),
         mark(storage),
+        tuple(host_patterns(remote_hosts or (), "--remote-host")),
+        Vault(read_token(credential_key_file)) if credential_key_file else None,
     )
     listener = listen(host, port) if socket_fd is None else socket.socket(fileno=socket_fd)
     logging.info("listening on %s:%s", *listener.getsockname())

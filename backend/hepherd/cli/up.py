@@ -16,6 +16,7 @@ from hepherd.cli.options import (
     Memory,
     OutputRoots,
     Port,
+    RemoteHosts,
     Software,
     Unconfined,
     lease_seconds,
@@ -35,6 +36,7 @@ def up(
     cores: Cores = None,
     memory: Memory = None,
     data: DataRoots = None,
+    remote_hosts: RemoteHosts = None,
     output_roots: OutputRoots = None,
     lease: Lease = None,
     keep: Keep = None,
@@ -43,7 +45,9 @@ def up(
     unconfined: Unconfined = False,
     submit: Annotated[
         Path | None,
-        typer.Option(metavar="JOB", help="Submit this job, and let jobs read its inputs' folders."),
+        typer.Option(
+            metavar="JOB", help="Submit this job, and let jobs read where its inputs are."
+        ),
     ] = None,
     public_url: login_options.PublicUrl = None,
     trusted_proxies: login_options.TrustedProxies = None,
@@ -61,7 +65,8 @@ def up(
 
     from hepherd.cli.node_options import software_folders
     from hepherd.cli.remote_views import ending_of
-    from hepherd.data_roots import roots_needed
+    from hepherd.data_roots import hosts_needed, roots_needed
+    from hepherd.domain.urls import host_patterns
     from hepherd.jobfile import load_job
     from hepherd.up.service import Settings, running_service
     from hepherd.up.supervisor import StoppedError
@@ -78,8 +83,12 @@ def up(
     oidc_secret = login_options.client_secret(oidc_client_secret_file)
     spec = load_job(submit) if submit else None
     data_roots = list(dict.fromkeys([*(data or []), *(roots_needed(spec) if spec else [])]))
+    # Jobs that have the network can reach any host by themselves.
+    hosts = remote_hosts or (["*"] if allow_network else [])
+    hosts = host_patterns([*hosts, *(hosts_needed(spec) if spec else [])], "--remote-host")
     server_options = [
         *(f"--data={root}" for root in data_roots),
+        *(f"--remote-host={host}" for host in hosts),
         *(f"--output-root={root}" for root in output_roots or []),
         f"--lease={lease_seconds(lease)}",
         *(f"--trusted-proxy={net}" for net in login_options.checked_proxies(trusted_proxies)),
@@ -107,13 +116,14 @@ def up(
         {login_options.OIDC_SECRET: oidc_secret} if oidc_secret else {},
     )
 
+    readable = ", ".join(map(str, [*data_roots, *hosts]))
     _say(f"Starting hepherd in {state} ...")
     with suppress(StoppedError), running_service(settings, alarm) as service:
         job = service.client.submit(spec) if spec else None
         _say(
             f"Ready at {service.url}; Ctrl-C stops it.\n"
             f"  Node        cores: {settings.cores}, memory: {format_size(settings.memory_bytes)}\n"
-            f"  Jobs read   {', '.join(map(str, data_roots)) or 'no files: add --data FOLDER'}\n"
+            f"  Jobs read   {readable or 'no files: add --data FOLDER'}\n"
             f"  Prometheus  {service.prometheus_url} (query API only)\n"
             f"  Commands    export HEPHERD_URL={service.url} HEPHERD_TOKEN={service.token}\n"
         )

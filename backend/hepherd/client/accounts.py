@@ -1,8 +1,8 @@
-"""The routes for logging in, accounts and tokens, as methods."""
+"""The routes for logging in, accounts, tokens and credentials, as methods."""
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +19,13 @@ from hepherd.domain.accounts import (
     PasswordChange,
     StandingPage,
 )
+from hepherd.domain.credentials import (
+    CREDENTIAL_NAME_PATTERN,
+    CredentialKind,
+    CredentialPage,
+    StoredCredential,
+)
+from hepherd.domain.errors import BadJobError
 from hepherd.domain.tokens import (
     TOKEN_ID_PATTERN,
     CollectedLogin,
@@ -108,6 +115,18 @@ class AccountsClient:
             raise RequestError("unknown_token", "that is no token's id: see 'hepherd token list'.")
         self._send("DELETE", f"/tokens/{token_id}")
 
+    def credentials(self) -> CredentialPage:
+        return self._connection.call(CredentialPage, "GET", "/credentials")
+
+    def store_credential(
+        self, name: str, kind: CredentialKind, secret: str, hosts: Sequence[str]
+    ) -> StoredCredential:
+        body = {"kind": kind, "secret": secret.encode(errors="replace").decode(), "hosts": hosts}
+        return self._connection.call(StoredCredential, "PUT", _credential_route(name), json=body)
+
+    def delete_credential(self, name: str) -> None:
+        self._send("DELETE", _credential_route(name))
+
     def audit(
         self,
         user: str | None = None,
@@ -130,6 +149,13 @@ def _body(request: BaseModel) -> dict[str, Any]:
 def _given(query: Mapping[str, object]) -> dict[str, str]:
     texts = {key: str(value) for key, value in query.items() if value is not None}
     return {key: text.encode(errors="replace").decode() for key, text in texts.items()}
+
+
+def _credential_route(name: str) -> str:
+    if not re.fullmatch(CREDENTIAL_NAME_PATTERN, name):
+        # It is not repeated, as it may be the secret itself.
+        raise BadJobError("bad_value", "expected up to 64 letters, digits and ._-", "name")
+    return f"/credentials/{name}"
 
 
 def _user_route(name: str) -> str:

@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from hepherd.client.accounts import AccountsClient
 from hepherd.client.connection import Connection, RequestError, UnreachableError
 from hepherd.client.downloads import Download
 from hepherd.client.logs import LogLine, LogReader
 from hepherd.client.sending import Sent, submit_with_uploads
 from hepherd.client.service import ServiceClient
 from hepherd.client.settings import default_connection
+from hepherd.domain.credentials import CredentialKind, StoredCredential
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.job import CommandSpec, JobSpec, Spec
 from hepherd.domain.records import Attempt, Job, JobDetail, Node, OutputFile, Task
 from hepherd.domain.states import JobState
+from hepherd.domain.urls import host_patterns
 from hepherd.domain.validation import parse_spec
 from hepherd.jobfile import anchor_paths, read_job
 
@@ -54,6 +57,7 @@ class Client:
         else:
             raise BadJobError("bad_option", "give both url and token, or neither.")
         self.service = ServiceClient(connection)
+        self._accounts = AccountsClient(connection)
 
     def submit(
         self,
@@ -158,6 +162,19 @@ class Client:
 
     def nodes(self) -> list[Node]:
         return self.service.nodes().items
+
+    def store_credential(
+        self, name: str, secret: str, *, hosts: str | Iterable[str], kind: CredentialKind = "token"
+    ) -> StoredCredential:
+        """A bearer token, or the text of a proxy's file, for your jobs to show to these hosts."""
+        patterns = host_patterns([hosts] if isinstance(hosts, str) else hosts, "hosts")
+        return self._accounts.store_credential(name, kind, secret, patterns)
+
+    def credentials(self) -> list[StoredCredential]:
+        return self._accounts.credentials().items
+
+    def delete_credential(self, name: str) -> None:
+        self._accounts.delete_credential(name)
 
 
 def _id(job: JobLike) -> str:

@@ -68,7 +68,8 @@ class Packing:
 
     def _pack_job(self) -> None:
         source = self._document["input"]
-        self._event_patterns += source.get("files", [])
+        for section in (source, *source.get("friends", [])):
+            self._event_patterns += section.get("files", [])
         if "file_list" in source:
             self._pack_list(source)
         if (pythia8 := source.get("pythia8")) is not None:

@@ -1,12 +1,13 @@
-"""The tables for logging in. No secret is stored, only what can check one."""
+"""The tables for accounts. No secret is stored in the clear."""
 
 from datetime import datetime
 
-from sqlalchemy import CheckConstraint, ForeignKey, Identity, Index, UniqueConstraint, text
+from sqlalchemy import CheckConstraint, ForeignKey, Identity, Index, Text, UniqueConstraint, text
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hepherd.db.tables import Row
+from hepherd.domain.credentials import CredentialKind
 
 
 class PasswordRow(Row):
@@ -48,6 +49,21 @@ class TokenRow(Row):
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime]
     last_used_at: Mapped[datetime | None]
+
+
+class CredentialRow(Row):
+    """For remote inputs. `services.vault` has the form of `sealed`."""
+
+    __tablename__ = "credentials"
+    __table_args__ = (CheckConstraint("kind IN ('token', 'proxy')", name="known_credential_kind"),)
+
+    owner: Mapped[str] = mapped_column(ForeignKey("users.name"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[CredentialKind] = mapped_column(Text)
+    hosts: Mapped[list[str]] = mapped_column(JSONB)
+    sealed: Mapped[bytes]
+    stored_at: Mapped[datetime]
+    expires_at: Mapped[datetime | None]
 
 
 class LoginCodeRow(Row):

@@ -52,6 +52,17 @@ class CredentialPage(BaseModel):
     next_cursor: str | None
 
 
+class HandedCredential(BaseModel):
+    """As a node gets it."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    name: str
+    kind: CredentialKind
+    hosts: list[str]
+    secret: str = Field(repr=False)
+
+
 def read_token(text: str) -> tuple[str, datetime | None]:
     """The token alone, and when it expires. A `ValueError` never quotes it."""
     token = text.removeprefix("\ufeff").strip().removeprefix("Bearer ")

@@ -25,14 +25,16 @@ class Column(BaseModel):
 
 
 class Tree(BaseModel):
+    """A TTree, an RNTuple, or the events of a text file."""
+
     name: str
-    entries: int
+    entries: int | None = Field(description="Null for a text file that was not read to its end.")
     columns: list[Column]
 
 
 class DataFile(BaseModel):
     path: str
-    format: str
+    format: str = Field(description="ttree, rntuple, lhe, hepmc2, hepmc3; or root, with no events.")
     bytes: int
     trees: list[Tree]
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from hepherd.domain.credentials import HandedCredential
 from hepherd.domain.fields import MAX_COUNT, JobId, Labels
 from hepherd.domain.previews import Preview
 from hepherd.domain.states import TaskKind
@@ -88,6 +89,10 @@ class Work(BaseModel):
     hidden: list[str] = Field(description="The service's secrets, which a data root may surround.")
     storage: str
     storage_id: str
+    remote_hosts: list[str] = Field(default_factory=list, description="Where URLs may lead.")
+    credentials: list[HandedCredential] = Field(
+        default_factory=list, description="Its owner's, as they are now, if it may have URLs."
+    )
 
 
 class Assignment(Work):

@@ -107,7 +107,9 @@ class Agent:
         for key in self._attempts.keys() - wanted.keys():
             self._attempts[key].stop(_UNWANTED)
         for key, assignment in wanted.items():
-            if key not in self._attempts and self._lease.holds:
+            if key in self._attempts:
+                self._attempts[key].renew(assignment)
+            elif self._lease.holds:
                 self._attempts[key] = self._start(assignment)
                 self._metrics.watch(self._attempts[key])
 

@@ -45,6 +45,10 @@ class Attempt:
         """Returns at once. Unless the job succeeds first, it ends with the first `cause` given."""
         self._supervision.stop(cause)
 
+    def renew(self, latest: Assignment) -> None:
+        """Only its credentials change while it runs."""
+        self._supervision.wallet.renew(latest.credentials)
+
     def join(self) -> None:
         """Waits, for a bounded time, for an attempt that was told to stop."""
         self._thread.join(STOP_SECONDS + 2)

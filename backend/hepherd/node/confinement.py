@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 from typing import Self
@@ -13,6 +13,7 @@ from hepherd import installation
 from hepherd.domain.errors import BadJobError, HepherdError
 from hepherd.domain.heartbeat import Work
 from hepherd.node.launcher import Bounds, Launcher, Program, kernel_landlock_abi
+from hepherd.runtime.fetcher import Waiting
 
 _LEAST_ABI = 2  # before it, no file could be moved from one folder to another
 _SIGNALS_ABI = 6
@@ -20,6 +21,7 @@ _SYSTEM = [
     *("/bin", "/sbin", "/lib", "/lib64", "/usr", "/etc", "/etc/resolv.conf", "/proc"),
     *("/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm"),
 ]
+_AUTHORITIES = ("X509_CERT_DIR", "X509_CERT_FILE", "SSL_CERT_FILE")
 _SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
 
 
@@ -32,6 +34,7 @@ class Confinement:
     hidden: Sequence[Path] = ()
     cache: Path | None = None  # else compiled processors are kept in the storage
     allows_network: bool = False
+    waiting: Waiting = field(default_factory=Waiting)
     landlock_abi: int = 0
     has_namespaces: bool = False
 
@@ -90,6 +93,17 @@ class Confinement:
             hidden=[*base.hidden, *_real([assignment.storage, *assignment.hidden, caches])],
             own=_real(assignment.own_roots),
             writable=[*base.writable, *_real([*writable, cache])],
+        )
+
+    def fetcher_bounds(self, cpus: Sequence[int]) -> Bounds:
+        """The network, the node's certificate authorities, and no user's files."""
+        base = self._least(cpus, 2**20)
+        authorities = {name: os.environ[name] for name in _AUTHORITIES if os.environ.get(name)}
+        return replace(
+            base,
+            variables={**base.variables, **authorities},
+            own=_real(["/etc/grid-security/certificates", *authorities.values()]),
+            allows_network=True,
         )
 
     def _least(self, cpus: Sequence[int], memory_bytes: int) -> Bounds:

@@ -1,7 +1,7 @@
 """The attempts that the runtime does: a job, a part of one, or the join of its parts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +28,8 @@ def run_events(supervision: Supervision, spec: JobSpec, inputs: JobInputs) -> Fi
     folder = Path(assignment.folder)
     earlier = [Path(path) for path in assignment.earlier_folders]
     carry_over.carry_over(earlier, folder, supervision.stopping)
-    outcome = _run(supervision, ["run", "--out", str(folder), "--resume", "--previews"], request)
+    arguments = ["run", "--out", str(folder), "--resume", "--previews"]
+    outcome = _run(supervision, arguments, request, inputs.urls)
     if outcome.status == "succeeded":
         carry_over.remove_work(earlier)
     if (error := outcome.error) is not None and error.code in _CANNOT_RESUME:
@@ -41,11 +42,16 @@ def join_parts(supervision: Supervision, spec: JobSpec) -> Finished:
     """The parts are writable, as Landlock allows a hard link only between such folders."""
     parts = supervision.assignment.source_folders
     arguments = ["join", "--out", supervision.assignment.folder, *parts]
-    return _run(supervision, arguments, request_of(spec, JobInputs([], {})), list(map(Path, parts)))
+    request = request_of(spec, JobInputs([], {}, [[] for _ in spec.input.friends or []]))
+    return _run(supervision, arguments, request, {}, list(map(Path, parts)))
 
 
 def _run(
-    supervision: Supervision, arguments: list[str], request: object, parts: Sequence[Path] = ()
+    supervision: Supervision,
+    arguments: list[str],
+    request: object,
+    urls: Mapping[str, str],
+    parts: Sequence[Path] = (),
 ) -> Finished:
     # An empty folder would stand in for an earlier attempt's, which has a checkpoint.
     if supervision.stopping.is_set():
@@ -59,6 +65,7 @@ def _run(
             supervision,
             arguments,
             request,
+            urls,
             log,
             writable=[folder, *parts],
             measure_every_seconds=0.0 if supervision.assignment.scout else MEASURE_EVERY_SECONDS,

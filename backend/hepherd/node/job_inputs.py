@@ -21,18 +21,24 @@ _VERSION = 1
 def inputs_of(assignment: Assignment, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
     """Files that a glob or a list has gained since the job's first attempt are left out."""
     inputs = found_inputs(assignment, spec, hidden)
-    if not isinstance(spec, JobSpec) or inputs.files == (spec.input.files or []):
+    if not isinstance(spec, JobSpec):
         return inputs
-    first = _first_found(Path(assignment.folder), inputs.files)
+    found = [inputs.files, *inputs.friend_files]
+    if found == [spec.input.files or [], *(one.files or [] for one in spec.input.friends or [])]:
+        return inputs
     # If one has gone instead, the runtime says so wherever that matters.
-    return replace(inputs, files=first) if set(first) < set(inputs.files) else inputs
+    files, *friend_files = (
+        first if set(first) < set(now) else now
+        for first, now in zip(_first_found(Path(assignment.folder), inputs), found, strict=True)
+    )
+    return replace(inputs, files=files, friend_files=friend_files)
 
 
 def found_inputs(assignment: Work, spec: Spec, hidden: Sequence[Path]) -> JobInputs:
     roots, own = list(map(Path, assignment.data_roots)), list(map(Path, assignment.own_roots))
     private = [*map(Path, (assignment.storage, *assignment.hidden)), *hidden]
     try:
-        return permitted_inputs(spec, roots, own, private)
+        return permitted_inputs(spec, roots, own, private, assignment.remote_hosts)
     except BadJobError as error:
         if error.code in ("missing_file", "no_match"):
             for root in assignment.data_roots:
@@ -50,16 +56,18 @@ def _is_bare(folder: str) -> bool:
         return True
 
 
-def _first_found(attempt_folder: Path, files: list[str]) -> list[str]:
-    """Of parts that start at once, the first rename wins."""
+def _first_found(attempt_folder: Path, inputs: JobInputs) -> list[list[str]]:
+    """The input's files, then each friend's. Of parts that start at once, the first rename wins."""
     record = attempt_folder.with_name(_RECORD)
     if not record.exists():
         draft = attempt_folder.with_name(f"{_RECORD}.{attempt_folder.name}")
         draft.mkdir()
-        (draft / _FILES).write_text(json.dumps({"version": _VERSION, "files": files}))
+        found = {"version": _VERSION, "files": inputs.files, "friend_files": inputs.friend_files}
+        (draft / _FILES).write_text(json.dumps(found))
         folder_copy.make_durable(draft)
         try:
             draft.rename(record)
         except OSError:
             remove(draft)
-    return list(json.loads((record / _FILES).read_bytes())["files"])
+    first = json.loads((record / _FILES).read_bytes())
+    return [first["files"], *first.get("friend_files", [])]

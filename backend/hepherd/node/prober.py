@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from hepherd.domain.heartbeat import Probe
 from hepherd.domain.job import JobSpec
 from hepherd.domain.telemetry import Failure, Finished
+from hepherd.inputs import one_file
 from hepherd.node.attempt import outcome_of
 from hepherd.node.confinement import Confinement
 from hepherd.node.job_inputs import found_inputs
@@ -58,10 +59,12 @@ class Prober:
     def _run(self, supervision: Supervision[Probe]) -> Finished:
         probe = supervision.assignment
         require_storage(Path(probe.storage), probe.storage_id)
-        arguments, request = ["inspect", str(probe.file)], None
         if probe.file is None:
             spec = JobSpec.model_validate(probe.spec)
             inputs = found_inputs(probe, spec, self._confinement.hidden)
             arguments, request = ["check"], request_of(spec, inputs)
+        else:
+            inputs = one_file(probe.file, "path", hosts=probe.remote_hosts)
+            arguments, request = ["inspect", *inputs.files], None
         with TemporaryFile() as log:
-            return call_runtime(supervision, arguments, request, log)
+            return call_runtime(supervision, arguments, request, inputs.urls, log)

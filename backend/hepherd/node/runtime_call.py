@@ -1,7 +1,7 @@
 """Starts the runtime under supervision, for an attempt or a probe."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -10,6 +10,7 @@ from hepherd import installation
 from hepherd.domain.heartbeat import Work
 from hepherd.domain.previews import Preview
 from hepherd.domain.telemetry import Finished, Sample
+from hepherd.node.fetching import fetcher_door
 from hepherd.node.launcher import Program
 from hepherd.node.supervision import Supervision
 from hepherd.node.telemetry_pipe import TelemetryPipe
@@ -23,6 +24,7 @@ def call_runtime[W: Work](
     supervision: Supervision[W],
     arguments: Sequence[str],
     request: object,
+    urls: Mapping[str, str],
     log: IO[bytes],
     *,
     writable: Sequence[Path] = (),
@@ -30,10 +32,16 @@ def call_runtime[W: Work](
     see_line: Callable[[Sample | Preview], None] = lambda _: None,
     see_usage: Callable[[Usage], None] = lambda _: None,
 ) -> Finished:
-    with TemporaryFile() as stdin, TelemetryPipe(see_line, supervision.stop) as pipe:
+    with (
+        fetcher_door(supervision, urls, log) as door,
+        TemporaryFile() as stdin,
+        TelemetryPipe(see_line, supervision.stop) as pipe,
+    ):
         stdin.write(json.dumps(request).encode())
         stdin.seek(0)
-        command = [str(installation.RUNTIME), "--telemetry-fd", str(pipe.writer), *arguments]
-        program = Program(command, log, log, request=stdin, passed=[pipe.writer])
+        passed = {"telemetry": pipe.writer} | ({} if door is None else {"fetcher": door})
+        options = [f"--{name}-fd={descriptor}" for name, descriptor in passed.items()]
+        command = [str(installation.RUNTIME), *options, *arguments]
+        program = Program(command, log, log, request=stdin, passed=list(passed.values()))
         ending = supervision.run(program, writable, measure_every_seconds, see_usage)
     return pipe.finished or died(ending.code)

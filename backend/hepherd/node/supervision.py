@@ -14,6 +14,7 @@ from hepherd.node.launcher import Exit, Launcher, Program
 from hepherd.node.memory_guard import MemoryGuard
 from hepherd.node.progress import Progress
 from hepherd.node.usage import Meter, Usage
+from hepherd.node.wallet import Wallet
 
 _TICK_SECONDS = 0.25
 
@@ -24,7 +25,8 @@ class Supervision[W: Work = Assignment]:
         self.progress = progress
         self.stop_cause: Failure | None = None
         self.stopping = threading.Event()
-        self._confinement = confinement
+        self.confinement = confinement
+        self.wallet = Wallet(assignment.credentials)
         self._lock = threading.Lock()
         self._launcher: Launcher | None = None
 
@@ -47,7 +49,7 @@ class Supervision[W: Work = Assignment]:
         """Returns when the last of the program's processes has ended."""
         if self.stop_cause is not None:
             raise HepherdError(self.stop_cause.code, self.stop_cause.message)
-        bounds = self._confinement.bounds(self.assignment, self.progress.cpus, writable)
+        bounds = self.confinement.bounds(self.assignment, self.progress.cpus, writable)
         launcher = Launcher(program, bounds)
         with self._lock:
             self._launcher = launcher

@@ -13,6 +13,8 @@ _MOST_SETBACKS: dict[str, float] = {
     "no_storage": inf,
     "node_lost": 10,  # by then, it is likely the job that brings nodes down
     "node_error": 2,
+    "fetcher_lost": 2,
+    "remote_unavailable": 1,
     "out_of_memory": 4,
     "time_limit": 0,
 }

@@ -8,7 +8,7 @@ from hepherd.domain.job import JobSpec
 from hepherd.domain.states import TaskKind
 from hepherd.domain.validation import parse_spec
 from hepherd.scheduling.sizing import scout_workers
-from hepherd.services import chains
+from hepherd.services import chains, credentials
 from hepherd.services.deployment import Deployment
 from hepherd.services.endings import Placed
 
@@ -33,6 +33,7 @@ def assignment_of(deployment: Deployment, session: Session, placed: Placed) -> A
         sources = [job.output_attempt]
     earlier = attempts.numbers_of(session, task)[1:] if task.movable else []
     is_run = task.kind is TaskKind.RUN
+    source = job.spec.get("input", {}) if is_run else {}
     return Assignment(
         job_id=job.id,
         number=attempt.number,
@@ -54,4 +55,6 @@ def assignment_of(deployment: Deployment, session: Session, placed: Placed) -> A
         hidden=list(map(str, deployment.hidden)),
         storage=str(deployment.storage),
         storage_id=deployment.storage_id,
+        remote_hosts=list(deployment.remote_hosts),
+        credentials=credentials.for_work(deployment, session, job.owner, source),
     )

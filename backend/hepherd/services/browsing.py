@@ -10,7 +10,8 @@ from pathlib import Path
 from hepherd.domain.callers import Caller
 from hepherd.domain.data import DataEntry, DataFolder
 from hepherd.domain.errors import BadJobError
-from hepherd.paths import PathGuard, check_file, check_folder, local_path
+from hepherd.inputs import one_file
+from hepherd.paths import PathGuard, check_folder, local_path
 from hepherd.services.deployment import Deployment
 
 _PLACE = "path"
@@ -47,10 +48,10 @@ def list_folder(
     )
 
 
-def readable_file(deployment: Deployment, caller: Caller, text: str) -> Path:
-    path = local_path(text, _PLACE)
-    check_file(path, _PLACE, deployment.guard_for(caller.name, {_PLACE: text}))
-    return path
+def check_readable(deployment: Deployment, caller: Caller, text: str) -> None:
+    """Refuses a path or a URL that a job could not read."""
+    guard = deployment.guard_for(caller.name, {_PLACE: text})
+    one_file(text, _PLACE, guard, deployment.remote_hosts)
 
 
 def _is_shown(name: str) -> bool:

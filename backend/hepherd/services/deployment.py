@@ -9,6 +9,7 @@ from hepherd.domain.heartbeat import DEFAULT_LEASE_SECONDS
 from hepherd.nudges import Nudges
 from hepherd.paths import PathGuard
 from hepherd.services.database import Database
+from hepherd.services.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Deployment:
     lease_seconds: float = DEFAULT_LEASE_SECONDS
     hidden: tuple[Path, ...] = ()  # from every job
     storage_id: str = ""
+    remote_hosts: tuple[str, ...] = ()
+    vault: Vault | None = None
 
     def job_folder(self, job_id: str) -> Path:
         return self.storage / job_id

@@ -1,5 +1,7 @@
 """Admits nodes, and hears their heartbeats."""
 
+from typing import Any
+
 from sqlalchemy.orm import Session
 
 from hepherd.db import nodes, probes, samples, tasks
@@ -16,7 +18,7 @@ from hepherd.domain.refusals import ConflictError
 from hepherd.domain.states import JobState, TaskState
 from hepherd.domain.telemetry import Failure, Finished, Sample
 from hepherd.nudges import CONTROL_QUEUE
-from hepherd.services import endings, lifecycle
+from hepherd.services import credentials, endings, lifecycle
 from hepherd.services.assignments import assignment_of
 from hepherd.services.deployment import Deployment
 from hepherd.services.endings import Placed
@@ -79,12 +81,19 @@ def hear(deployment: Deployment, heartbeat: Heartbeat) -> Orders:
         if heartbeat.leaving:
             endings.take_offline(session, node, "was stopped")
         answers = {key: answer.model_dump() for key, answer in heartbeat.probes.items()}
-        asked = [
-            Probe.model_validate(each) for each in probes.exchange(session, node.name, answers)
-        ]
+        questions = probes.exchange(session, node.name, answers)
+        asked = [_with_credentials(deployment, session, question) for question in questions]
     if room_changed or heartbeat.leaving:
         deployment.nudges.send(CONTROL_QUEUE)
     return Orders(run=run, probes=asked, lease_seconds=deployment.lease_seconds)
+
+
+def _with_credentials(deployment: Deployment, session: Session, question: dict[str, Any]) -> Probe:
+    """Only now, as a question is stored in the clear."""
+    probe = Probe.model_validate(question)
+    source = probe.spec["input"] if probe.file is None else {"files": [probe.file]}
+    probe.credentials = credentials.for_work(deployment, session, probe.owner, source)
+    return probe
 
 
 def _record(session: Session, placed: Placed, report: AttemptReport) -> None:

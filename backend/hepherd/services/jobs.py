@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -20,6 +21,7 @@ from hepherd.domain.records import (
 )
 from hepherd.domain.refusals import ConflictError, NotFoundError
 from hepherd.domain.states import JobState, TaskKind, TaskState
+from hepherd.domain.urls import without_secrets
 from hepherd.domain.validation import parse_spec
 from hepherd.nudges import CONTROL_QUEUE, node_queue
 from hepherd.services import lifecycle
@@ -32,12 +34,12 @@ _FARTHEST_END_SECONDS = 100 * 365 * 86400
 
 def get(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
     with deployment.database.transaction() as session:
-        return detail_of(session, require(session, caller, job_id))
+        return detail_of(session, caller, require(session, caller, job_id))
 
 
 def get_job_file(deployment: Deployment, caller: Caller, job_id: str) -> str:
     with deployment.database.transaction() as session:
-        spec = parse_spec(require(session, caller, job_id).spec)
+        spec = parse_spec(_spec_for(caller, require(session, caller, job_id)))
     return job_text(spec)
 
 
@@ -65,12 +67,12 @@ def cancel(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
     with deployment.database.transaction() as session:
         job = require(session, caller, job_id, lock=True)
         if job.state is JobState.CANCELLED:
-            return detail_of(session, job)
+            return detail_of(session, caller, job)
         if job.state.terminal:
             raise ConflictError("already_ended", f"job {job.id} has already {job.state}.")
         job.cancel_requested = True
         lifecycle.settle(session, job)
-        detail, names = detail_of(session, job), attempts.nodes_of(session, job.id)
+        detail, names = detail_of(session, caller, job), attempts.nodes_of(session, job.id)
     for queue in [*map(node_queue, names), CONTROL_QUEUE]:
         deployment.nudges.send(queue)
     return detail
@@ -89,7 +91,7 @@ def retry(deployment: Deployment, caller: Caller, job_id: str) -> JobDetail:
                 "purged", f"job {job.id}'s files have been removed: submit it anew."
             )
         lifecycle.reopen(session, job)
-        detail = detail_of(session, job)
+        detail = detail_of(session, caller, job)
     deployment.nudges.send(CONTROL_QUEUE)
     return detail
 
@@ -114,9 +116,14 @@ def shown_task(session: Session, job: JobRow) -> TaskRow:
     return max(working, key=lambda task: (task.state is TaskState.FAILED, task.attempt or 0))
 
 
-def detail_of(session: Session, job: JobRow) -> JobDetail:
+def detail_of(session: Session, caller: Caller, job: JobRow) -> JobDetail:
     [summary] = summaries(session, [job])
-    return JobDetail(**dict(summary), spec=job.spec, report=job.report, refused=job.refused)
+    spec = _spec_for(caller, job)
+    return JobDetail(**dict(summary), spec=spec, report=job.report, refused=job.refused)
+
+
+def _spec_for(caller: Caller, job: JobRow) -> dict[str, Any]:
+    return job.spec if caller.name == job.owner else without_secrets(job.spec)
 
 
 def summaries(session: Session, rows: Sequence[JobRow]) -> list[Job]:

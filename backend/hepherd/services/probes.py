@@ -1,4 +1,4 @@
-"""Asks a node what only ROOT can tell: a file's columns, and whether a job compiles.
+"""Asks a node what only the runtime can tell: a file's columns, and whether a job compiles.
 
 A probe books nothing, so that it is answered while the cluster is full. It is therefore short and
 small, processes no event, and loads none of the user's processors.
@@ -38,14 +38,17 @@ _MOST_FOR_A_USER = 4
 _STAND_IN = HistogramStep.model_validate(
     {"histogram": {"name": "hepherd_probe", "value": "0", "bins": [1, 0, 1]}}
 )
-_UNANSWERED = ("time_limit", "out_of_memory", "node_error", "no_storage", "node_stopped")
+_UNANSWERED = (
+    *("time_limit", "out_of_memory", "node_error", "no_storage", "node_stopped"),
+    *("remote_unavailable", "fetcher_lost"),
+)
 _PLACE = re.compile(r"((?:input|steps|streams|execution)[\w.\[\]+-]*): ")
 
 
 def ask_about_file(deployment: Deployment, caller: Caller, path: str) -> str:
-    file = browsing.readable_file(deployment, caller, path)
+    browsing.check_readable(deployment, caller, path)
     with deployment.database.transaction() as session:
-        probe = _add(deployment, session, caller, {}, file, [])
+        probe = _add(deployment, session, caller, {}, path, [])
     return _send(deployment, *probe)
 
 
@@ -60,7 +63,7 @@ def ask_about_job(deployment: Deployment, caller: Caller, spec: Spec) -> tuple[s
         steps=steps if len(steps) == len(spec.steps) else [*steps, _STAND_IN],
         streams=spec.streams if len(steps) == len(spec.steps) else {},
         execution=spec.execution,
-    ).with_execution(workers=1, threads=1)
+    ).with_execution(workers=1, threads=1, readers=None)
     own_roots = []
     with deployment.database.transaction() as session:
         if light.input.job is not None:
@@ -116,7 +119,7 @@ def _add(
     session: Session,
     caller: Caller,
     spec: dict[str, Any],
-    file: Path | None,
+    file: str | None,
     own_roots: list[Path],
 ) -> tuple[str, str]:
     """Returns its id, and its node: the least disturbed by it."""
@@ -132,7 +135,7 @@ def _add(
         job_id=secrets.token_hex(8),
         owner=caller.name,
         spec=spec,
-        file=None if file is None else str(file),
+        file=file,
         cores=1,
         memory_bytes=_MEMORY_BYTES,
         time_limit_seconds=_RUN_SECONDS,
@@ -141,6 +144,7 @@ def _add(
         hidden=list(map(str, deployment.hidden)),
         storage=str(deployment.storage),
         storage_id=deployment.storage_id,
+        remote_hosts=list(deployment.remote_hosts),
     )
     session.add(
         ProbeRow(

@@ -51,14 +51,15 @@ def submit(
     with deployment.database.transaction() as session:
         if key and (earlier := _earlier(session, caller, submission, key)):
             return earlier
-        detail = detail_of(session, _add_job(session, caller, spec, submission, key))
+        detail = detail_of(session, caller, _add_job(session, caller, spec, submission, key))
     deployment.nudges.send(CONTROL_QUEUE)
     return detail
 
 
 def check_paths(deployment: Deployment, caller: Caller, spec: Spec) -> None:
     uploads.mark_used(deployment, caller, spec)
-    resolve_inputs(spec, deployment.guard_for(caller.name, written_paths(spec)))
+    guard = deployment.guard_for(caller.name, written_paths(spec))
+    resolve_inputs(spec, guard, deployment.remote_hosts)
     permitted_output(spec, deployment.output_roots, deployment.storage)
 
 
@@ -69,7 +70,7 @@ def _earlier(
     if earlier is not None and earlier.request_digest != submission.digest():
         problem = f"job {earlier.id} was submitted with this key and another request."
         raise BadJobError("idempotency_key_reused", problem, "Idempotency-Key")
-    return None if earlier is None else detail_of(session, earlier)
+    return None if earlier is None else detail_of(session, caller, earlier)
 
 
 def _add_job(

@@ -92,6 +92,7 @@ def _start(
         f"--storage={state.folder('jobs')}",
         f"--token-file={token_file}",
         f"--node-token-file={node_token_file}",
+        f"--credential-key-file={state.credential_key_file()}",
         f"--hide={state.path}",
         f"--public-url={settings.public_url or url}",
         *settings.server_options,

@@ -59,6 +59,11 @@ class StateFolder:
             os.fsync(file.fileno())
         return draft.replace(self.path / name)
 
+    def credential_key_file(self) -> Path:
+        """It is made once: with another key, no stored credential can be read."""
+        file = self.path / "credential-key"
+        return file if file.exists() else self.write(file.name, secrets.token_hex(32))
+
     def announce(self, **addresses: str) -> None:
         """Writes `client.json`, which exists only while the service is ready."""
         content = {"version": 1, "token": self.secrets.token, **addresses}

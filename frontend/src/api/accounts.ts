@@ -6,6 +6,7 @@ import { allItems, bodyOf, client, done, type Schemas } from "./client";
 
 export type Account = Schemas["Account"];
 export type AccountChange = Schemas["AccountChange"];
+export type Credential = Schemas["StoredCredential"];
 export type Token = Schemas["Token"];
 
 /** Null while no one is logged in. */
@@ -62,6 +63,19 @@ export function createToken(name: string, days: number, forNodes: boolean) {
 
 export function revokeToken(id: string): Promise<void> {
   return done(client.DELETE("/api/v1/tokens/{id}", { params: { path: { id } } }));
+}
+
+export const credentialsQuery = queryOptions({
+  queryKey: ["credentials"],
+  queryFn: async () => (await bodyOf(client.GET("/api/v1/credentials"))).items,
+});
+
+export function storeCredential(name: string, body: Schemas["NewCredential"]): Promise<Credential> {
+  return bodyOf(client.PUT("/api/v1/credentials/{name}", { params: { path: { name } }, body }));
+}
+
+export function deleteCredential(name: string): Promise<void> {
+  return done(client.DELETE("/api/v1/credentials/{name}", { params: { path: { name } } }));
 }
 
 export const usersQuery = queryOptions({

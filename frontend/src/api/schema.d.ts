@@ -293,7 +293,7 @@ export interface paths {
         };
         /**
          * Inspect File
-         * @description Its trees and their columns, as a node reads them. 409 if no node can.
+         * @description Its format, events and columns, as a node reads them. 409 if no node can.
          */
         get: operations["inspectFile"];
         put?: never;
@@ -781,6 +781,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Credentials */
+        get: operations["listCredentials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/credentials/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Store Credential
+         * @description Adds or replaces it. Running jobs get a replacement that is for the same hosts.
+         */
+        put: operations["storeCredential"];
+        post?: never;
+        /**
+         * Delete Credential
+         * @description Running jobs lose it too.
+         */
+        delete: operations["deleteCredential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/me": {
         parameters: {
             query?: never;
@@ -1251,6 +1292,15 @@ export interface components {
              */
             supported?: boolean;
         };
+        /** @enum {string} */
+        CredentialKind: "token" | "proxy";
+        /** CredentialPage */
+        CredentialPage: {
+            /** Items */
+            items: components["schemas"]["StoredCredential"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
         /** Cut */
         Cut: {
             /** Name */
@@ -1273,7 +1323,10 @@ export interface components {
         DataFile: {
             /** Path */
             path: string;
-            /** Format */
+            /**
+             * Format
+             * @description ttree, rntuple, lhe, hepmc2, hepmc3; or root, with no events.
+             */
             format: string;
             /** Bytes */
             bytes: number;
@@ -1725,6 +1778,20 @@ export interface components {
              */
             max_priority?: number;
         };
+        /** NewCredential */
+        NewCredential: {
+            kind: components["schemas"]["CredentialKind"];
+            /**
+             * Hosts
+             * @description The servers that get it: HOST, *.DOMAIN or *, with or without :PORT.
+             */
+            hosts: string[];
+            /**
+             * Secret
+             * @description The bearer token, or the text of the proxy's file. It is never given back.
+             */
+            secret: string;
+        };
         /** NewLoginCode */
         NewLoginCode: {
             /**
@@ -1990,6 +2057,29 @@ export interface components {
              */
             next_cursor: string | null;
         };
+        /** StoredCredential */
+        StoredCredential: {
+            /** Name */
+            name: string;
+            kind: components["schemas"]["CredentialKind"];
+            /** Hosts */
+            hosts: string[];
+            /**
+             * Stored At
+             * Format: date-time
+             */
+            stored_at: string;
+            /**
+             * Expires At
+             * @description Null for a token that does not say.
+             */
+            expires_at: string | null;
+            /**
+             * Usable
+             * @description False once it has expired, or the server's key has changed.
+             */
+            usable: boolean;
+        };
         /** Task */
         Task: {
             /**
@@ -2143,12 +2233,18 @@ export interface components {
              */
             next_cursor: string | null;
         };
-        /** Tree */
+        /**
+         * Tree
+         * @description A TTree, an RNTuple, or the events of a text file.
+         */
         Tree: {
             /** Name */
             name: string;
-            /** Entries */
-            entries: number;
+            /**
+             * Entries
+             * @description Null for a text file that was not read to its end.
+             */
+            entries: number | null;
             /** Columns */
             columns: components["schemas"]["Column"][];
         };
@@ -2792,7 +2888,7 @@ export interface operations {
     inspectFile: {
         parameters: {
             query: {
-                /** @description In a data root, or an upload. */
+                /** @description In a data root, an upload, or a URL. */
                 path: string;
             };
             header?: never;
@@ -3727,6 +3823,102 @@ export interface operations {
             query?: never;
             header?: never;
             path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listCredentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CredentialPage"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    storeCredential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCredential"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredCredential"];
+                };
+            };
+            /** @description Problem details */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteCredential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
             cookie?: never;
         };
         requestBody?: never;

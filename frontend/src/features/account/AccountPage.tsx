@@ -11,6 +11,7 @@ import { Page } from "@/ui/Page";
 import { Panel, Panels } from "@/ui/Panel";
 import { ProblemNotice } from "@/ui/ProblemNotice";
 
+import { Credentials } from "./Credentials";
 import { entered, NewPassword } from "./NewPassword";
 import { Tokens } from "./Tokens";
 
@@ -110,6 +111,7 @@ export function AccountPage() {
         />
       </Panel>
       <Tokens />
+      {me.role !== "viewer" && <Credentials />}
       <Panels>
         {(me.has_password || me.role === "admin") && <Password me={me} />}
         {me.role !== "viewer" && <Uploads />}

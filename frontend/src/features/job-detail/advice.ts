@@ -23,6 +23,21 @@ const ADVICE: [codes: string, retry: boolean, text: string][] = [
     "Put the file back as it was and retry, or correct its path in the job file.",
   ],
   [
+    "authentication_failed",
+    true,
+    "Store a fresh token or proxy for that host on your account page, then retry. The work done so far is kept.",
+  ],
+  [
+    "remote_unavailable remote_error",
+    true,
+    "Check the URL. If its server is down, retry once it is back: the work done so far is kept.",
+  ],
+  [
+    "host_not_allowed untrusted_server",
+    true,
+    "Ask the operator to allow that host, or to install its certificate authority. Then retry.",
+  ],
+  [
     "out_of_memory",
     false,
     "Ask for more memory or fewer cores. If one worker’s private memory only grows, set execution.max_private_memory.",
@@ -34,7 +49,7 @@ const ADVICE: [codes: string, retry: boolean, text: string][] = [
     "Make room where the files go, then retry. The work done so far is kept.",
   ],
   [
-    "node_lost node_error runtime_died system_error",
+    "node_lost node_error fetcher_lost runtime_died system_error",
     true,
     "Retry: it goes on from its last checkpoint. If it happens again, tell the operator.",
   ],

@@ -10,6 +10,7 @@ import { Placeholder } from "@/ui/Placeholder";
 import { SearchInput } from "@/ui/SearchInput";
 
 import { ColumnList } from "./ColumnList";
+import { endingOf } from "./fileNames";
 import classes from "./Form.module.css";
 import { UploadButton } from "./UploadButton";
 
@@ -26,6 +27,12 @@ interface Props {
   onPick: (picked: Picked) => void;
 }
 
+const FORMATS: Partial<Record<string, string>> = {
+  lhe: "LHE",
+  hepmc2: "HepMC 2",
+  hepmc3: "HepMC 3",
+};
+
 function FileView({
   path,
   onPick,
@@ -41,6 +48,7 @@ function FileView({
   const tree = trees.find(({ name }) => name === chosen) ?? trees[0];
   const isUseless = query.error?.status === 422 || (query.isSuccess && !tree);
   const folder = path.slice(0, path.lastIndexOf("/")).replace(/[*?[]/g, "[$&]");
+  const ending = endingOf(path);
   const pick = (picked: string) =>
     onPick({
       path: picked,
@@ -52,7 +60,7 @@ function FileView({
         {path}
       </Text>
       <Loaded query={query} what="the file’s columns">
-        {() =>
+        {({ format }) =>
           tree ? (
             <div className={classes.scrolling}>
               <NativeSelect
@@ -60,7 +68,10 @@ function FileView({
                 mb="xs"
                 data={trees.map(({ name, entries }) => ({
                   value: name,
-                  label: `${name}: ${formatCount(entries)} ${entries === 1 ? "entry" : "entries"}`,
+                  label:
+                    entries === null
+                      ? `${name} in ${FORMATS[format] ?? format}, not yet counted`
+                      : `${name}: ${formatCount(entries)} ${entries === 1 ? "entry" : "entries"}`,
                 }))}
                 value={tree.name}
                 onChange={({ currentTarget }) => choose(currentTarget.value)}
@@ -68,7 +79,7 @@ function FileView({
               <ColumnList columns={tree.columns} />
             </div>
           ) : (
-            <Placeholder>The file has no TTree. An RNTuple cannot be read.</Placeholder>
+            <Placeholder>The file has no events: no TTree and no RNTuple.</Placeholder>
           )
         }
       </Loaded>
@@ -76,9 +87,9 @@ function FileView({
         <Button variant="default" mr="auto" onClick={onBack}>
           Back
         </Button>
-        {path.endsWith(".root") && !isUseless && (
-          <Button variant="default" onClick={() => pick(`${folder}/*.root`)}>
-            Use every .root file of its folder
+        {ending && !isUseless && (
+          <Button variant="default" onClick={() => pick(`${folder}/*${ending}`)}>
+            Use every {ending} file of its folder
           </Button>
         )}
         <Button autoFocus disabled={isUseless} onClick={() => pick(path)}>

@@ -10,7 +10,7 @@ import { Field, OtherMistake, Row } from "./Fields";
 import { set, type Value } from "./jobDocument";
 
 const SOURCES: Record<string, { label: string; blank: Value; fields: string[][] }> = {
-  files: { label: "ROOT files", blank: [], fields: [["tree"]] },
+  files: { label: "ROOT, LHE or HepMC files", blank: [], fields: [["tree"]] },
   file_list: { label: "A list of files", blank: "", fields: [["tree"]] },
   job: { label: "Another job’s stream", blank: "", fields: [["stream"]] },
   pythia8: {
@@ -33,7 +33,7 @@ function Files() {
         <Field
           path={["input", "files"]}
           label="Files"
-          placeholder="A path or a glob on each line"
+          placeholder="A path, a glob or a URL on each line"
           list="lines"
           essential
         />
@@ -84,7 +84,7 @@ export function InputForm() {
             <Field path={["input", "pythia8", "events"]} label="Events" essential />
           )}
           {source.startsWith("file") && (
-            <Field path={["input", "tree"]} label="Tree" placeholder="Events" />
+            <Field path={["input", "tree"]} label="Tree or RNTuple" placeholder="Events" />
           )}
           {source === "job" && (
             <Field path={["input", "stream"]} label="Stream" placeholder="Its only one" />

@@ -8,6 +8,7 @@ import { Notice } from "@/ui/Notice";
 import { BrowseButton } from "./BrowseButton";
 import type { Picked } from "./DataBrowser";
 import { EXAMPLES } from "./examples";
+import { jobNameFor } from "./fileNames";
 import { set } from "./jobDocument";
 import { readJobFile } from "./jobText";
 
@@ -19,11 +20,7 @@ interface Props {
 }
 
 function jobOn({ path, tree }: Picked): string {
-  const name =
-    path
-      .replace(/(\/\*)?\.root$/, "")
-      .split("/")
-      .at(-1) ?? "";
+  const name = jobNameFor(path);
   return set(set("", ["name"], name), ["input"], { files: [path], ...(tree && { tree }) });
 }
 

@@ -17,6 +17,23 @@ test("an edit changes its own value, and leaves comments and numbers as they wer
   expect(set(TEXT, ["steps", 0, "filter"], "b")).toBe(TEXT.replace("a > 1", "b"));
 });
 
+test("an edit keeps the keys that the form has no field for", () => {
+  const text = `input:
+  files: [a.root]
+  friends: [{files: ["root://host//b.root"], name: b}]
+streams:
+  out:
+    filter: a
+    format: rntuple
+    thin: {Muon: {where: Muon_pt > 20, reindex: ["Jet_muonIdx*"]}}
+    precision: {"*_pt": 10}
+    record_source: true
+execution: {reader: shared, readers: 2}
+`;
+  const edited = set(set(text, ["input", "files"], ["c.lhe"]), ["streams", "out", "filter"], "b");
+  expect(edited).toBe(text.replace("a.root", "c.lhe").replace("filter: a", "filter: b"));
+});
+
 test.each(["!flag", "a ? b : c", "f(a, b)", "x # y", "*", "{1}", "a\nb", " a", "'q'", "[0]"])(
   "the expression %j reads back as itself, in a block and inside braces",
   (expression) => {

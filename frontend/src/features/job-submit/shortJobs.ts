@@ -15,6 +15,7 @@ function shortened(text: string, events: number): string {
     [["input", "max_events"], String(events)],
     [["execution", "workers"], "1"],
     [["execution", "threads"], undefined],
+    [["execution", "readers"], undefined],
     [["resources", "cores"], "1"],
     [["split"], undefined],
     [["output"], undefined],

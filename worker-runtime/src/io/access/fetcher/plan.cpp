@@ -87,7 +87,9 @@ Plan parse_plan(const std::string& text) {
 
 std::string read_token(const Credential& credential) {
   std::string token = credential.token;
-  if (token.empty()) std::ifstream(credential.token_file) >> token;
+  std::ifstream file(credential.token_file);
+  // The last word, as a byte order mark or "Bearer" may come before it.
+  for (std::string word; file >> word;) token = word;
   if (token.starts_with("\xEF\xBB\xBF")) token.erase(0, 3);
   return token;
 }

@@ -166,7 +166,7 @@ class XrootdSession final : public Session {
     if (status.code == XrdCl::errAuthFailed || status.code == XrdCl::errLoginFailed) {
       throw denied(plan_, server_, cause, offered_);
     }
-    if (status.code == XrdCl::errTlsError && cause.find("resource temp") == std::string::npos) {
+    if (status.code == XrdCl::errTlsError && status.IsFatal()) {
       throw untrusted(server_, cause);
     }
     if (status.code != XrdCl::errErrorResponse) throw Setback(server_, cause);
@@ -215,6 +215,9 @@ std::shared_ptr<Session> open_replica(const Plan& plan, XrdCl::URL url, std::str
 }  // namespace
 
 void prepare_xrootd(const Plan& plan) {
+  // XrdCl would put it into every TLS handshake, and fail them all for one that is no good.
+  const auto is_proxy = [](const Credential& each) { return !each.proxy_file.empty(); };
+  if (std::ranges::none_of(plan.credentials, is_proxy)) ::unsetenv("X509_USER_PROXY");
   XrdCl::Env& settings = *XrdCl::DefaultEnv::GetEnv();
   settings.PutInt("ConnectionWindow", whole_seconds(plan.timeout_seconds));
   settings.PutInt("StreamTimeout", whole_seconds(plan.timeout_seconds));
