@@ -18,6 +18,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "io/root/side_ntuples.h"
 #include "io/root/side_object_reader.h"
 
 namespace hepherd {
@@ -55,7 +56,7 @@ Variant variant_at(const std::string& path, const Survey& survey) {
 class Copier {
  public:
   Copier(const Survey& survey, TDirectory& output, bool with_content)
-      : survey_(survey), output_(output), with_content_(with_content) {
+      : survey_(survey), output_(output), with_content_(with_content), ntuples_(output) {
     // Past this size ROOT would go on in a second file of its own naming.
     TTree::SetMaxTreeSize(std::numeric_limits<Long64_t>::max());
   }
@@ -69,6 +70,8 @@ class Copier {
         TTree& tree = input.tree(object.path);
         if (with_content_ && tree.GetZipBytes() > small_tree_bytes) check_baskets(tree, input);
         add_tree(tree, object.path, segment.path);
+      } else if (object.is_rntuple()) {
+        add_ntuple(input, object, object.path, segment.path);
       } else if (with_content_) {
         for (TKey* key : object.cycles) {
           add_object(read_side_object(*key, input), object, key == object.cycles.back(),
@@ -84,7 +87,7 @@ class Copier {
     std::multimap<int, const InputFile::Object*> trees;  // in the order that their inputs came
     for (const auto& object : input.objects()) {
       if (object.path == survey_.tree_path) continue;
-      if (object.is_tree) {
+      if (object.is_tree || object.is_rntuple()) {
         trees.emplace(variant_at(object.path, survey_).number, &object);
       } else if (with_content_) {
         add_carried_cycles(object, input, carrier.first_input);
@@ -92,8 +95,12 @@ class Copier {
     }
     for (const auto& [number, object] : trees) {
       if (number > 1 && !with_content_) break;
-      add_tree(input.tree(object->path), variant_at(object->path, survey_).path,
-               carrier.first_input);
+      const std::string path = variant_at(object->path, survey_).path;
+      if (object->is_tree) {
+        add_tree(input.tree(object->path), path, carrier.first_input);
+      } else {
+        add_ntuple(input, *object, path, carrier.first_input);
+      }
     }
   }
 
@@ -104,6 +111,7 @@ class Copier {
         tree->GetDirectory()->WriteTObject(tree.get(), nullptr, "Overwrite");
       }
     }
+    ntuples_.finish();
     for (const auto& [path, sum] : sums_) {
       directory_for(path, output_).WriteTObject(sum.get(), base_name(path).c_str());
     }
@@ -132,12 +140,7 @@ class Copier {
     auto& joined = variants[signature_of(tree)];
     if (!joined) {
       std::string name = base_name(path);
-      if (variants.size() > 1) {
-        name += std::format("_{}", variants.size());
-        warnings_.emplace(name, std::format("'{}' has other branches in '{}' than in the files "
-                                            "before it, so those entries are in '{}'.",
-                                            path, file, name));
-      }
+      if (variants.size() > 1) name = warn_of_variant(path, variants.size(), "branches", file);
       const TDirectory::TContext made_in(&directory_for(path, output_));
       joined.reset(tree.CloneTree(0));
       if (!joined) throw cannot_copy(path, file);
@@ -149,6 +152,25 @@ class Copier {
     const Long64_t expected = joined->GetEntries() + tree.GetEntries();
     joined->CopyEntries(&tree, -1, "fast", true);
     if (joined->GetEntries() != expected) throw cannot_copy(path, file);
+  }
+
+  void add_ntuple(const InputFile& input, const InputFile::Object& object, const std::string& path,
+                  const std::string& file) {
+    auto descriptor = read_side_ntuple(input, object.path);
+    if (!descriptor) return add_object({}, object, true, file);
+    if (!with_content_) descriptor->clusters.clear();
+    const std::size_t number = ntuples_.add(std::move(*descriptor), input, path);
+    if (number > 1) warn_of_variant(path, number, "fields", file);
+  }
+
+  /// Returns the variant's name.
+  std::string warn_of_variant(const std::string& path, std::size_t number, const char* members,
+                              const std::string& file) {
+    std::string name = std::format("{}_{}", base_name(path), number);
+    warnings_.emplace(name, std::format("'{}' has other {} in '{}' than in the files before it, so "
+                                        "those entries are in '{}'.",
+                                        path, members, file, name));
+    return name;
   }
 
   void add_object(const SideObject& read, const InputFile::Object& object, bool is_last_cycle,
@@ -198,6 +220,7 @@ class Copier {
   const Survey& survey_;
   TDirectory& output_;
   bool with_content_;
+  SideNTuples ntuples_;
   std::map<std::string, std::map<std::set<std::string>, std::unique_ptr<TTree>>> trees_;
   std::map<std::string, std::shared_ptr<TObject>> sums_;
   std::set<std::string> texts_;
@@ -218,6 +241,10 @@ SideObjects survey_side_objects(const InputFile& file, const Survey& survey) {
       TTree& tree = file.tree(object.path);
       found.bytes += static_cast<std::uint64_t>(tree.GetZipBytes());
       if (tree.GetZipBytes() <= small_tree_bytes) check_baskets(tree, file);
+    } else if (object.is_rntuple()) {
+      const auto descriptor = read_side_ntuple(file, object.path).value_or(ntuple::Descriptor{});
+      found.bytes += page_bytes(descriptor);
+      if (page_bytes(descriptor) <= small_tree_bytes) check_pages(descriptor, file, object.path);
     } else if (const SideObject read = read_side_object(*object.cycles.back(), file);
                object.path == provenance_name && read.as_object != nullptr) {
       const auto record = nlohmann::json::parse(read.as_object->GetName(), nullptr, false);

@@ -24,12 +24,13 @@ struct SideObjects {
 /// Throws if one is damaged. Large trees are only checked when they are copied.
 SideObjects survey_side_objects(const InputFile& file, const Survey& survey);
 
-/// Copies those of the carried segments, or of the carriers: trees are joined, histograms and
-/// whatever else ROOT can merge are summed, and the rest get a cycle for each file. Returns
-/// warnings.
+/// Copies those of the carried segments, or of the carriers: trees and RNTuples are joined,
+/// histograms and whatever else ROOT can merge are summed, and the rest get a cycle for each file.
+/// Returns warnings.
 std::vector<std::string> copy_side_objects(const Survey& survey, TDirectory& output);
 
-/// Gives `output` the side trees with no entries, so that programs which expect them find them.
+/// Gives `output` the side trees and RNTuples with no entries, so that programs which expect them
+/// find them.
 void copy_empty_side_trees(const Survey& survey, TDirectory& output);
 
 /// Writes the text that says how a file was made. An input's own stays, as an earlier cycle.
