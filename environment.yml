@@ -22,6 +22,8 @@ dependencies:
   - isa-l=2.32.1
   - liblzma-devel=5.8.3
   - xxhash=0.8.3
+  - libcurl=8.23.0
+  - xrootd=5.9.2
   - python=3.13.16
   - pip=26.2.1
   - nodejs=24.16.0

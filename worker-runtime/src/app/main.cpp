@@ -13,6 +13,7 @@
 #include "app/known_formats.h"
 #include "engine/join.h"
 #include "engine/supervisor.h"
+#include "io/access/fetch_call.h"
 #include "process/family.h"
 #include "process/fork_safety.h"
 #include "steps/interpreter.h"
@@ -25,10 +26,12 @@ Job read_job() { return parse_request(read_request()); }
 
 int run_command(int argc, char** argv) {
   int descriptor = STDOUT_FILENO;
+  int fetcher = -1;
   std::string path;
   std::vector<std::string> parts;
   CLI::App app("The runtime behind `hepherd`. It reads its request from standard input.");
   app.add_option("--telemetry-fd", descriptor, "Where telemetry goes");
+  app.add_option("--fetcher-fd", fetcher, "The door of the fetcher, for a job with URLs");
   auto* run = app.add_subcommand("run", "Run a job");
   run->add_option("--out", path, "The job's folder")->required();
   auto* resume = run->add_flag("--resume", "Go on from the folder's checkpoint");
@@ -45,6 +48,8 @@ int run_command(int argc, char** argv) {
 
   keep_command_line(argc, argv);
   hold_thread_pools_to_one();
+  use_fetcher(fetcher);
+  keep_in_children(fetcher);
   configure_interpreter();
   // ROOT reads settings and libraries from the working folder, and trips on a $ in its name.
   if (!*inspect) path = std::filesystem::absolute(path.empty() ? "." : path);

@@ -22,6 +22,9 @@ void redirect_output(const std::string& path);
 /// Makes this process the parent of its orphaned descendants.
 void become_supervisor();
 
+/// Makes one more descriptor count as standard for `fork_child`.
+void keep_in_children(int descriptor);
+
 /// Runs `body` in a child that has only the standard descriptors and `kept`. It never returns
 /// there.
 pid_t fork_child(const std::vector<int>& kept, const std::function<void()>& body);
