@@ -87,7 +87,8 @@ def read_hepmc(path: Path) -> list[list[tuple[Any, ...]]]:
     """Each event's particles in the file's order, as `particles_of` gives them."""
     text = path.read_text()
     read = _read_version_3 if "HepMC::Asciiv3" in text else _read_version_2
-    return [read([line.split() for line in event.splitlines()]) for event in text.split("\nE ")[1:]]
+    events = text.split("\nE ")[1:]
+    return [read([line.split() for line in event.splitlines() if line]) for event in events]
 
 
 def particles_of(event: Event) -> list[tuple[Any, ...]]:

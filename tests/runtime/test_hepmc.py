@@ -129,7 +129,7 @@ def test_a_file_cut_inside_an_event_fails_the_job(command, tmp_path, version, en
 
 DAMAGE = [
     (3, "P 4 3 2 27360", "P 4 3 2 273x0", "'273x0' where a number belongs"),
-    (3, "P 4 3 2 27360", "P 4 3 2 273 60", "where a number belongs"),
+    (3, "P 4 3 2 27360", "P 4 3 2 273 60", "wrong number of fields"),
     (3, "[4,5]", "[4,9]", "lists no particles"),
     (3, "P 6 -3", "P 6 -8", "cannot link"),
     (3, "U MEV", "U KEV", "its units"),
@@ -145,10 +145,10 @@ def test_damage_that_the_library_would_accept_or_crash_on_costs_one_event(comman
     for path, (version, good, bad, _) in zip(files, DAMAGE, strict=True):
         path.write_text(_sample(version).read_text().replace(good, bad, 1))
     streams = {"all": {"keep": ["eventNumber"]}}
-    job = job_on_files(files) | {"streams": streams, "execution": {"on_bad_event": "skip"}}
+    job = job_on_files(files) | {"streams": streams, "execution": {"on_bad_file": "skip"}}
     outcome = command.run(job)
     assert events_of(outcome).eventNumber.to_list() == [2, 3] * len(DAMAGE)
-    skipped = outcome.report["events"]["skipped"]
-    assert [skip["entry"] for skip in skipped] == list(range(0, 3 * len(DAMAGE), 3))
+    skipped = outcome.report["inputs"]["skipped"]
+    assert [skip["entries"][0] for skip in skipped] == list(range(0, 3 * len(DAMAGE), 3))
     for skip, (*_, phrase) in zip(skipped, DAMAGE, strict=True):
         assert phrase in skip["cause"]

@@ -131,9 +131,9 @@ def test_a_damaged_event_costs_only_itself_and_is_named(command, tmp_path):
     message = command.attempt(job).failure("corrupt_input")
     assert "damaged' is corrupt in its event " in message
 
-    outcome = command.run(job | {"execution": {"on_bad_event": "skip"}})
+    outcome = command.run(job | {"execution": {"on_bad_file": "skip"}})
     assert events_of(outcome).processId.to_list() == list(range(0, 16, 2))
-    causes = {skip["entry"]: skip["cause"] for skip in outcome.report["events"]["skipped"]}
+    causes = {skip["entries"][0]: skip["cause"] for skip in outcome.report["inputs"]["skipped"]}
     assert causes.keys() == DAMAGE.keys()
     for number, (_, _, phrase) in DAMAGE.items():
         assert phrase in causes[number]
@@ -167,7 +167,7 @@ def test_files_whose_header_is_bad_can_be_skipped(command, tmp_path):
     files = _write(tmp_path, **contents, none=numbered_lhe(range(0)), good=WHOLE)
     outcome = command.run(job_on_files(files) | {"execution": {"on_bad_file": "skip"}})
     assert events_of(outcome).processId.to_list() == list(range(40))
-    skipped = outcome.report["inputs"]["skipped_files"]
+    skipped = outcome.report["inputs"]["skipped"]
     assert [file["code"] for file in skipped] == [code for _, code in bad.values()]
 
 

@@ -16,6 +16,7 @@ MLM = [
     "JetMatching:qCut = 8",
     "JetMatching:coneRadius = 1",
     "JetMatching:etaJetMax = 10",
+    "JetMatching:nJetMax = 2",
     "JetMatching:exclusive = 1",
 ]
 FXFX = [

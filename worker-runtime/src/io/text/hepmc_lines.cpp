@@ -31,6 +31,18 @@ void skip_words(Cursor& fields, std::size_t words) {
   }
 }
 
+/// The library ignores further ones, though a blank inside a number has moved all after it.
+void expect_fields(std::string_view rest, std::initializer_list<std::ptrdiff_t> allowed,
+                   std::string_view line) {
+  if (std::ranges::count(allowed, std::ranges::count(rest, ' ')) != 0) return;
+  throw BadText(std::format("the line {} has the wrong number of fields", excerpt(line)));
+}
+
+/// `rest` may be empty, or an `@` with four numbers.
+void expect_position(std::string_view rest, std::string_view line) {
+  expect_fields(rest, {rest.starts_with(" @") ? 5 : 0}, line);
+}
+
 /// Reads a count, and passes so many fields.
 std::size_t skip_counted(Cursor& fields, const char* what) {
   const int count = fields.number<int>(what);
@@ -57,6 +69,7 @@ void check_incoming(std::string_view line, std::size_t particles) {
     is_valid = id <= particles && (is_digit(line[at]) || line[at] == ',' || line[at] == ' ');
   }
   if (!is_valid) throw BadText(std::format("{} lists no particles of the event", excerpt(line)));
+  expect_position(line.substr(close + 1), line);
 }
 
 }  // namespace
@@ -115,10 +128,12 @@ void HepmcLines::add_version_3(std::string_view line) {
       event_number = fields.number<std::int64_t>("its number");
       fields.number<int>("its count of vertices");
       stated_ = static_cast<std::size_t>(std::max(fields.number<int>("its count of particles"), 0));
+      expect_position(fields.rest(), line);
       break;
     case 'P':
       fields.number<int>("a particle's id");
       produced += fields.number<int>("a particle's origin") != 0 ? 1 : 0;
+      expect_fields(fields.rest(), {7}, line);
       ++particles;
       break;
     case 'V':
@@ -148,6 +163,13 @@ void HepmcLines::add_version_2(std::string_view line) {
       skip_words(fields, 2);
       skip_counted(fields, "its count of random states");
       weights = skip_counted(fields, "its count of weights");
+      expect_fields(fields.rest(), {0}, line);
+      break;
+    case 'C':
+      expect_fields(line, {2}, line);
+      break;
+    case 'F':
+      expect_fields(line, {7, 9}, line);
       break;
     case 'N':
       weight_names = line;
@@ -161,6 +183,7 @@ void HepmcLines::add_version_2(std::string_view line) {
       std::int64_t due = fields.number<int>("a vertex's count of orphans");
       due += fields.number<int>("a vertex's count of particles");
       skip_counted(fields, "a vertex's count of weights");
+      expect_fields(fields.rest(), {0}, line);
       vertices_.push_back({barcode, text.size() + line.size() + 1, due});
       break;
     }
@@ -183,9 +206,7 @@ void HepmcLines::add_particle_2(std::string_view line) {
 
   const std::string_view before_flows = line.substr(0, line.size() - fields.rest().size());
   const int flows = fields.number<int>("a particle's count of flows");
-  if (flows < 0 || std::ranges::count(fields.rest(), ' ') != 2 * std::int64_t{flows}) {
-    throw BadText(std::format("a particle does not have the {} flows that it states", flows));
-  }
+  expect_fields(fields.rest(), {2 * std::ptrdiff_t{flows}}, line);
   if (flows == 0) {
     text += line;
   } else {
