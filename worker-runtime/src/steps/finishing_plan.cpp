@@ -174,8 +174,9 @@ class FinishingPlanner {
       bool any = false;
       for (const ColumnId id : chosen_) {
         const Column& column = scope_[id];
-        const bool is_packed =
-            !column.parts.empty() || (column.parent && !scope_[*column.parent].parts.empty());
+        // Of what is copied as bytes, only a vector is the same once it is written anew.
+        const bool is_vector = !column.parent && column.is_numeric() && column.counter && scope_[*column.counter].is_hidden;
+        const bool is_packed = (!column.parts.empty() && !is_vector) || (column.parent && !scope_[*column.parent].parts.empty());
         const bool is_float = column.type == Type::float32 || column.type == Type::float64;
         if (!is_float || is_packed || !is_matched(pattern, id, scope_)) continue;
         auto& known = change_of(id).mantissa_bits;

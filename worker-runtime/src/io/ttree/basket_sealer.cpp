@@ -10,6 +10,8 @@
 #include "io/root/big_endian.h"
 #include "io/root/codec.h"
 #include "io/root/side_objects.h"
+#include "io/ttree/branch_origin.h"
+#include "io/ttree/object_links.h"
 
 namespace hepherd {
 namespace {
@@ -33,10 +35,29 @@ std::byte* store_name(std::byte* to, std::string_view name) {
   return std::ranges::copy(std::as_bytes(std::span(name)), to).out;
 }
 
-void append_positions(Offsets offsets, std::uint32_t first, std::uint32_t unit_bytes, Buffer& raw) {
-  std::byte* to = raw.extend(4 * (offsets.size() + 1));
-  to = store_big(to, static_cast<std::uint32_t>(offsets.size()));
-  for (const std::uint32_t units : offsets) to = store_big(to, first + units * unit_bytes);
+/// What comes before the values of a `std::string` or a `std::vector`.
+void append_length(const Column& column, std::uint32_t units, Buffer& raw) {
+  constexpr std::uint32_t long_text = 255;
+  constexpr std::uint16_t vector_version = 9;
+  if (!column.is_text) {
+    const auto bytes = static_cast<std::uint32_t>(6 + units * column.unit_bytes());
+    store_big(store_big(store_big(raw.extend(10), bytes | byte_count_bit), vector_version), units);
+  } else if (units < long_text) {
+    *raw.extend(1) = static_cast<std::byte>(units);
+  } else {
+    store_big(store_big(raw.extend(5), std::uint8_t{long_text}), units);
+  }
+}
+
+/// Of big-endian whole numbers that may count arrays which travel as bytes.
+std::uint32_t largest_value(Bytes values, std::size_t width) {
+  std::uint32_t largest = 0;
+  for (; !values.empty(); values = values.subspan(width)) {
+    std::uint32_t value = 0;
+    for (const std::byte each : values.first(width)) value = value << 8 | std::uint32_t(each);
+    largest = std::max(largest, value);
+  }
+  return largest;
 }
 
 std::uint32_t largest_count(Offsets offsets) {
@@ -53,27 +74,75 @@ BasketSealer::BasketSealer(const OutputLayout& layout)
     : layout_(layout),
       fields_(PieceLayout::fields_of(layout.columns)),
       tree_name_(short_name(base_name(layout.input.tree_path))),
-      date_(TDatime().Get()) {}
+      date_(TDatime().Get()),
+      counts_bytes_(fields_.size()) {
+  for (const Column& column : layout.columns) {
+    if (!column.origin) continue;
+    for (const std::string& name : branch_origin(column)->plain_counters) {
+      const auto counter = std::ranges::find(layout.columns, name, &Column::name);
+      if (counter != layout.columns.end()) counts_bytes_[static_cast<std::size_t>(counter - layout.columns.begin())] = true;
+    }
+  }
+}
+
+void BasketSealer::encode(ClusterReader& cluster, std::size_t column, std::uint32_t key_bytes) {
+  const Column& described = layout_.columns[column];
+  const BranchOrigin* origin = branch_origin(described);
+  const std::size_t unit_bytes = described.unit_bytes();
+  const std::size_t swap = described.byte_order == std::endian::big ? 1 : size_of(described.type);
+  const int table = fields_[column].counted_by;
+  const Offsets offsets = table >= 0 ? cluster.table(table) : Offsets{};
+  const bool is_linked = origin != nullptr && origin->content == Content::linked_bytes;
+  const bool has_lengths = origin == nullptr && described.counter && layout_.columns[*described.counter].is_hidden;
+  raw_.resize(0);
+  starts_.clear();
+  if (!is_linked && !has_lengths) {
+    for (const Bytes part : cluster.next_column()) copy_swapped(part, swap, raw_.extend(part.size()));
+    const std::uint32_t listed = table >= 0 || (origin != nullptr && origin->has_offsets) ? cluster.entries() + 1 : 0;
+    starts_.resize(listed);
+    for (std::uint32_t i = 0; i < listed; ++i) starts_[i] = static_cast<std::uint32_t>((table >= 0 ? offsets[i] : i) * unit_bytes);
+    return;
+  }
+  const auto parts = cluster.next_column();
+  auto next_part = parts.begin();
+  Bytes rest;
+  for (std::uint32_t i = 0; i < cluster.entries(); ++i) {
+    const std::uint32_t units = offsets[i + 1] - offsets[i];
+    while (units > 0 && rest.empty()) rest = *next_part++;
+    const Bytes entry = std::exchange(rest, rest.subspan(units * unit_bytes)).first(units * unit_bytes);
+    starts_.push_back(static_cast<std::uint32_t>(raw_.size()));
+    if (is_linked) {
+      append_relinked(entry, key_bytes + starts_.back(), raw_);
+    } else {
+      append_length(described, units, raw_);
+      copy_swapped(entry, swap, raw_.extend(entry.size()));
+    }
+  }
+  starts_.push_back(static_cast<std::uint32_t>(raw_.size()));
+}
 
 BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buffer& block) {
   const Column& described = layout_.columns[column];
   const PieceLayout::Field& field = fields_[column];
-  const std::string_view name = short_name(described.name);
-  const auto unit_bytes = static_cast<std::uint32_t>(field.unit_bytes);
+  const std::string_view name = short_name(described.is_hidden ? described.type_name : described.name);
   const auto key_bytes =
       static_cast<std::uint32_t>(key_numbers_bytes + 3 + basket_class.size() + name.size() +
                                  tree_name_.size() + basket_numbers_bytes);
 
-  raw_.clear();
-  const std::size_t swap = described.byte_order == std::endian::big ? 1 : size_of(described.type);
-  for (const Bytes part : cluster.next_column()) copy_swapped(part, swap, raw_.extend(part.size()));
+  encode(cluster, column, key_bytes);
   if (raw_.size() > longest_sealed_bytes) {
     throw Error("event_too_large",
                 std::format("'{}' has over 1 GB in one event, which a TTree cannot hold.", name));
   }
   const auto data_end = key_bytes + static_cast<std::uint32_t>(raw_.size());
-  const bool counted = field.counted_by >= 0;
-  if (counted) append_positions(cluster.table(field.counted_by), key_bytes, unit_bytes, raw_);
+  std::uint32_t largest = field.counts >= 0 ? largest_count(cluster.table(field.counts)) : 0;
+  if (counts_bytes_[column]) largest = largest_value(raw_.bytes(), field.unit_bytes);
+  const BranchOrigin* origin = branch_origin(described);
+  const bool has_offsets = origin != nullptr ? origin->has_offsets : field.counted_by >= 0;
+  if (has_offsets) {
+    std::byte* table = store_big(raw_.extend(4 * (starts_.size() + 1)), static_cast<std::uint32_t>(starts_.size()));
+    for (const std::uint32_t position : starts_) table = store_big(table, key_bytes + position);
+  }
 
   const std::size_t start = block.size();
   block.extend(key_bytes);
@@ -82,7 +151,7 @@ BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buff
       .bytes = static_cast<std::uint32_t>(block.size() - start),
       .raw_bytes = key_bytes + static_cast<std::uint32_t>(raw_.size()),
       .entries = cluster.entries(),
-      .largest_count = field.counts >= 0 ? largest_count(cluster.table(field.counts)) : 0};
+      .largest_count = largest};
 
   std::byte* to = store_big(block.data() + start, record.bytes);
   to = store_big(to, key_version);
@@ -96,7 +165,7 @@ BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buff
     to = store_name(to, text);
   to = store_big(to, basket_version);
   to = store_big(to, record.raw_bytes);  // the buffer that a reader needs
-  to = store_big(to, counted ? record.entries + 1 : unit_bytes);
+  to = store_big(to, has_offsets ? record.entries + 1 : (data_end - key_bytes) / record.entries);
   to = store_big(to, record.entries);
   to = store_big(to, data_end);
   *to = std::byte{0};  // the entries follow the key, and are not part of it

@@ -22,11 +22,17 @@ class BasketSealer {
   static std::uint32_t raw_bytes_of(const std::byte* basket);
 
  private:
+  /// Makes `raw_` the entries as a basket holds them, and `starts_` where each starts and the last ends.
+  void encode(ClusterReader& cluster, std::size_t column, std::uint32_t key_bytes);
+
   const OutputLayout& layout_;
   std::vector<PieceLayout::Field> fields_;
   std::string tree_name_;
   std::uint32_t date_;
+  /// By column: whether it counts arrays that have no offset table, as they travel as bytes.
+  std::vector<bool> counts_bytes_;
   Buffer raw_;
+  std::vector<std::uint32_t> starts_;
 };
 
 }  // namespace hepherd

@@ -21,9 +21,18 @@ class SealedTree final : public SealedFile {
   SealedTree(const std::string& path, const std::string& tree_path) : file_(path, O_RDONLY) {
     const InputFile input(path, "");
     TTree& tree = input.tree(tree_path);
-    columns_ = columns_of(tree);
+    const TreeSchema schema = schema_of(tree, input, tree_path);
     clusters_.resize(cluster_ends_of(tree).size());
-    for (auto* branch : TRangeDynCast<TBranch>(tree.GetListOfBranches())) add_baskets(*branch);
+    // The joined file takes every branch's header from this one, so no column is more than bytes.
+    for (std::size_t i = 0; i < schema.branches.size(); ++i) {
+      const auto& [branch, form, position, name] = schema.branches[i];
+      if (!form.obstacle.empty()) throw not_ours();
+      if (!form.has_entries) continue;
+      const auto origin = schema.origin_of(i);
+      origin->plain_counters.clear();
+      columns_.push_back({.name = name, .type_name = form.signature, .origin = origin});
+      add_baskets(*branch);
+    }
   }
 
   const Columns& columns() const override { return columns_; }
@@ -31,26 +40,23 @@ class SealedTree final : public SealedFile {
 
   void read(std::size_t cluster, Buffer& block) const override {
     const std::vector<BasketRecord>& records = clusters_.at(cluster);
-    const std::uint64_t first = records.front().position;
-    const std::uint64_t bytes = records.back().position + records.back().bytes - first;
-    block.resize(sizeof(BlockCount) + records.size() * sizeof(BasketRecord) + bytes);
-    std::byte* baskets = block.data() + block.size() - bytes;
-    file_.read(first, {baskets, bytes});
-
+    block.resize(sizeof(BlockCount) + records.size() * sizeof(BasketRecord));
     store<BlockCount>(block.data(), records.size());
-    std::byte* to = block.data() + sizeof(BlockCount);
-    for (BasketRecord record : records) {
-      record.raw_bytes = BasketSealer::raw_bytes_of(baskets + (record.position - first));
-      store(std::exchange(to, to + sizeof record), record);
+    for (std::size_t at = sizeof(BlockCount); BasketRecord record : records) {
+      const std::span basket(block.extend(record.bytes), record.bytes);
+      file_.read(record.position, basket);
+      record.raw_bytes = BasketSealer::raw_bytes_of(basket.data());
+      store(block.data() + std::exchange(at, at + sizeof record), record);
     }
   }
 
  private:
-  /// A sink writes one basket a column a cluster, each straight after the one before.
+  /// A sink writes one basket a branch a cluster.
   void add_baskets(TBranch& branch) {
     if (std::cmp_not_equal(branch.GetWriteBasket(), clusters_.size())) throw not_ours();
     // The header keeps only the largest count of all baskets, which is all that the next needs.
-    const auto largest_count = static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0))->GetMaximum();
+    const auto leaves = leaves_of(branch);
+    const auto largest_count = leaves.size() == 1 ? std::max(leaves.front()->GetMaximum(), 0) : 0;
     const Long64_t* starts = branch.GetBasketEntry();
     for (int i = 0; std::vector<BasketRecord>& cluster : clusters_) {
       const Long64_t end = i + 1 < branch.GetWriteBasket() ? starts[i + 1] : branch.GetEntries();
@@ -58,9 +64,6 @@ class SealedTree final : public SealedFile {
                                 .bytes = static_cast<std::uint32_t>(branch.GetBasketBytes()[i]),
                                 .entries = static_cast<std::uint32_t>(end - starts[i]),
                                 .largest_count = static_cast<std::uint32_t>(largest_count)};
-      if (!cluster.empty() && cluster.back().position + cluster.back().bytes != record.position) {
-        throw not_ours();
-      }
       cluster.push_back(record);
       ++i;
     }

@@ -2,17 +2,19 @@
 
 #include <TBasket.h>
 #include <TBranch.h>
+#include <TClass.h>
 #include <TFile.h>
-#include <TLeafB.h>
-#include <TLeafI.h>
-#include <TLeafL.h>
-#include <TLeafS.h>
+#include <TLeaf.h>
+#include <TNtuple.h>
+#include <TNtupleD.h>
 #include <TTree.h>
 
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "io/root/side_objects.h"
+#include "io/ttree/graft.h"
 
 namespace hepherd {
 namespace {
@@ -29,69 +31,88 @@ class WrittenBasket : public TBasket {
   }
 };
 
-/// A TTree that can be told its clusters. Having no dictionary, it is written as a plain TTree.
-class ClusteredTree : public TTree {
+/// A tree that can be told its clusters. Having no dictionary, it is written as a plain `Tree`.
+template <class Tree>
+class ClusteredTree : public Tree {
  public:
-  using TTree::TTree;
-
   void set_clusters(const std::vector<Long64_t>& sizes) {
     if (sizes.empty()) return;
-    fAutoFlush = sizes.back();
-    fFlushedBytes = fZipBytes;
-    fNClusterRange = fMaxClusterRange = static_cast<Int_t>(sizes.size() - 1);
-    fClusterRangeEnd = new Long64_t[sizes.size()];
-    fClusterSize = new Long64_t[sizes.size()];
+    this->fAutoFlush = sizes.back();
+    this->fFlushedBytes = this->fZipBytes;
+    this->fNClusterRange = this->fMaxClusterRange = static_cast<Int_t>(sizes.size() - 1);
+    this->fClusterRangeEnd = new Long64_t[sizes.size()];
+    this->fClusterSize = new Long64_t[sizes.size()];
     for (std::size_t i = 0; i < sizes.size(); ++i) {
-      fEntries += sizes[i];
-      fClusterRangeEnd[i] = fEntries - 1;
-      fClusterSize[i] = sizes[i];
+      this->fEntries += sizes[i];
+      this->fClusterRangeEnd[i] = this->fEntries - 1;
+      this->fClusterSize[i] = sizes[i];
     }
+  }
+
+  /// Of a `TNtuple`, which reads all its branches into one array.
+  void count_variables() {
+    this->fNvar = this->GetNbranches();
+    this->fArgs = new std::remove_pointer_t<decltype(this->fArgs)>[this->fNvar];
   }
 };
 
 TLeaf& leaf_of(TBranch& branch) { return *static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0)); }
 
-char letter_of(Type type) {
-  return std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(type));
+char letter_of(const Column& column) {
+  if (column.type_name == "Long_t" || column.type_name == "ULong_t") return column.type == Type::int64 ? 'G' : 'g';
+  return std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(column.type));
 }
 
-/// `x[n][3]`, where `name_of` gives the name of each column's leaf.
-template <class Naming>
-std::string leaf_title(const Columns& columns, ColumnId id, const Naming& name_of) {
-  std::string title = name_of(id);
-  if (const auto counter = columns[id].counter) title += std::format("[{}]", name_of(*counter));
-  for (const auto length : columns[id].shape) title += std::format("[{}]", length);
-  return title;
+/// For an array whose counter is hidden. One that was a vector in the input keeps its class.
+std::string class_of(const Column& column) {
+  constexpr std::array names{"bool", "char", "unsigned char", "short", "unsigned short", "int", "unsigned int", "Long64_t", "ULong64_t", "float", "double"};
+  if (column.is_text) return "string";
+  const bool was_vector = column.type_name.starts_with("vector<") || column.type_name.starts_with("ROOT::VecOps::RVec<");
+  const TClass* known = was_vector ? TClass::GetClass(column.type_name.c_str(), true, true) : nullptr;
+  if (known != nullptr && known->IsLoaded()) return column.type_name;
+  return std::format("vector<{}>", names.at(static_cast<std::size_t>(column.type)));
 }
 
-/// Leaves are made under numbers and then renamed, as a leaf list cannot spell every name.
-std::vector<TBranch*> add_branches(TTree& tree, const Columns& columns) {
+std::string dimensions_of(const Column& column, const std::string& counter) {
+  std::string text = column.counter ? "[" + counter + "]" : "";
+  for (const auto length : column.shape) text += std::format("[{}]", length);
+  return text;
+}
+
+/// A leaf list cannot spell every name, so the leaf and its counter bear others while it is parsed.
+TBranch* add_leaf_branch(TTree& tree, const Column& column, TBranch* counter) {
+  const std::string counter_name = counter != nullptr ? leaf_of(*counter).GetName() : "";
+  if (counter != nullptr) leaf_of(*counter).SetName("hepherd_counter");
+  const auto list = std::format("hepherd_leaf{}/{}", dimensions_of(column, "hepherd_counter"), letter_of(column));
+  TBranch* branch = tree.Branch(column.name.c_str(), static_cast<void*>(nullptr), list.c_str());
+  if (counter != nullptr) leaf_of(*counter).SetName(counter_name.c_str());
+  const std::string name = column.leaf_name.value_or(column.name);
+  const std::string title = name + dimensions_of(column, counter_name);
+  leaf_of(*branch).SetNameTitle(name.c_str(), title.c_str());
+  branch->SetTitle(column.title.value_or(title + '/' + letter_of(column)).c_str());
+  return branch;
+}
+
+/// One for each column that `has_branch`.
+std::vector<TBranch*> add_branches(TTree& tree, const Columns& columns, Grafter& grafter) {
   std::vector<TBranch*> branches;
-  const auto numbered = [](ColumnId id) { return std::format("hepherd_leaf_{}", id); };
-  for (ColumnId id = 0; id < columns.size(); ++id) {
-    const auto list = leaf_title(columns, id, numbered) + '/' + letter_of(columns[id].type);
-    branches.push_back(
-        tree.Branch(columns[id].name.c_str(), static_cast<void*>(nullptr), list.c_str()));
+  for (const Column& column : columns) {
+    TBranch* counter = column.counter ? branches[*column.counter] : nullptr;
+    TBranch*& branch = branches.emplace_back();
+    if (const BranchOrigin* origin = branch_origin(column)) {
+      branch = &grafter.graft(*origin, tree);
+    } else if (column.counter && counter == nullptr) {
+      branch = tree.Bronch(column.name.c_str(), class_of(column).c_str(), nullptr, 32000, 0);
+      if (column.title) branch->SetTitle(column.title->c_str());
+    } else if (has_branch(column)) {
+      branch = add_leaf_branch(tree, column, counter);
+    }
   }
-  const auto named = [&](ColumnId id) { return columns[id].leaf_name.value_or(columns[id].name); };
-  for (ColumnId id = 0; id < columns.size(); ++id) {
-    const std::string title = leaf_title(columns, id, named);
-    leaf_of(*branches[id]).SetNameTitle(named(id).c_str(), title.c_str());
-    branches[id]->SetTitle(
-        columns[id].title.value_or(title + '/' + letter_of(columns[id].type)).c_str());
-  }
+  std::erase(branches, nullptr);
   return branches;
 }
 
-void set_largest_count(TLeaf& leaf, std::uint32_t count) {
-  if (auto* bytes = dynamic_cast<TLeafB*>(&leaf)) bytes->SetMaximum(static_cast<Char_t>(count));
-  if (auto* shorts = dynamic_cast<TLeafS*>(&leaf)) shorts->SetMaximum(static_cast<Short_t>(count));
-  if (auto* ints = dynamic_cast<TLeafI*>(&leaf)) ints->SetMaximum(static_cast<Int_t>(count));
-  if (auto* longs = dynamic_cast<TLeafL*>(&leaf)) longs->SetMaximum(count);
-}
-
-void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::size_t column,
-                 std::size_t columns) {
+void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::size_t column, std::size_t columns) {
   WrittenBasket basket;
   Long64_t entries = 0;
   std::uint32_t largest_count = 0;
@@ -102,25 +123,38 @@ void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::si
     largest_count = std::max(largest_count, records[i].largest_count);
   }
   branch.AddLastBasket(entries);
-  set_largest_count(leaf_of(branch), largest_count);
+  if (branch.GetListOfLeaves()->GetEntriesFast() == 1) raise_maximum(branch, 0, static_cast<int>(largest_count));
+}
+
+template <class Tree>
+void write_as(TFile& root, const OutputLayout& layout, std::span<const BasketRecord> records) {
+  Grafter grafter(layout.columns);
+  const Survey& input = layout.input;
+  TDirectory& directory = directory_for(input.tree_path, root);
+  ClusteredTree<Tree> tree;
+  tree.SetNameTitle(base_name(input.tree_path).c_str(), input.tree_title.c_str());
+  tree.SetDirectory(&directory);
+  const auto branches = add_branches(tree, layout.columns, grafter);
+  for (std::size_t i = 0; i < branches.size(); ++i) add_baskets(*branches[i], records, i, branches.size());
+  std::vector<Long64_t> cluster_sizes;
+  for (std::size_t i = 0; i < records.size(); i += branches.size()) cluster_sizes.push_back(records[i].entries);
+  tree.set_clusters(cluster_sizes);
+  if constexpr (!std::is_same_v<Tree, TTree>) tree.count_variables();
+  grafter.finish(tree, root, tree.GetEntries());
+  directory.WriteTObject(&tree);
 }
 
 }  // namespace
 
 void write_tree(TFile& root, const OutputLayout& layout, std::span<const BasketRecord> records) {
-  const Survey& input = layout.input;
-  TDirectory& directory = directory_for(input.tree_path, root);
-  ClusteredTree tree(base_name(input.tree_path).c_str(), input.tree_title.c_str(), 99, &directory);
-  const auto branches = add_branches(tree, layout.columns);
-  for (ColumnId id = 0; id < branches.size(); ++id) {
-    add_baskets(*branches[id], records, id, branches.size());
-  }
-  std::vector<Long64_t> cluster_sizes;
-  for (std::size_t i = 0; i < records.size(); i += branches.size()) {
-    cluster_sizes.push_back(records[i].entries);
-  }
-  tree.set_clusters(cluster_sizes);
-  directory.WriteTObject(&tree);
+  const auto is_all_of = [&](std::string_view tree_class) {
+    return std::ranges::all_of(layout.columns, [&](const Column& column) {
+      return column.origin && branch_origin(column)->trees.front()->class_name == tree_class;
+    });
+  };
+  if (is_all_of("TNtuple")) return write_as<TNtuple>(root, layout, records);
+  if (is_all_of("TNtupleD")) return write_as<TNtupleD>(root, layout, records);
+  write_as<TTree>(root, layout, records);
 }
 
 }  // namespace hepherd

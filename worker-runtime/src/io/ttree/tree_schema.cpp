@@ -1,99 +1,224 @@
 #include "io/ttree/tree_schema.h"
 
-#include <TBranch.h>
+#include <TBranchElement.h>
 #include <TLeaf.h>
 #include <TTree.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <format>
 #include <map>
-#include <string_view>
 
 namespace hepherd {
 namespace {
 
-Type type_of(const TLeaf& leaf) {
-  static const std::map<std::string_view, std::pair<Type, Type>> signed_and_unsigned{
-      {"TLeafO", {Type::boolean, Type::boolean}}, {"TLeafB", {Type::int8, Type::uint8}},
-      {"TLeafS", {Type::int16, Type::uint16}},    {"TLeafI", {Type::int32, Type::uint32}},
-      {"TLeafL", {Type::int64, Type::uint64}},    {"TLeafG", {Type::int64, Type::uint64}},
-      {"TLeafF", {Type::float32, Type::float32}}, {"TLeafD", {Type::float64, Type::float64}}};
-  const auto found = signed_and_unsigned.find(leaf.ClassName());
-  if (found == signed_and_unsigned.end()) return Type::unsupported;
-  return leaf.IsUnsigned() ? found->second.second : found->second.first;
+using What = TreeSchema::Reading::What;
+
+bool is_plain_count(const BranchForm& form) {
+  if (form.content != Content::values) return false;
+  const EntryItem& item = form.entry.items.front();
+  return is_integer(item.type) && item.kind == EntryItem::Kind::fixed && item.shape.empty();
 }
 
-/// The fixed dimensions in a title such as `x[n][3][4]`.
-std::vector<std::uint32_t> shape_of(const TLeaf& leaf) {
-  const std::string title = leaf.GetTitle();
-  std::vector<std::uint32_t> shape;
-  std::int64_t values = 1;
-  for (auto at = title.find('['); at != std::string::npos; at = title.find('[', at + 1)) {
-    if (const auto length = std::strtol(title.c_str() + at + 1, nullptr, 10); length > 0) {
-      shape.push_back(static_cast<std::uint32_t>(length));
-      values *= shape.back();
+class SchemaBuilder {
+ public:
+  SchemaBuilder(TTree& tree, const InputFile& file, const std::string& path) {
+    StoredClasses classes(*tree.GetCurrentFile());
+    list(*tree.GetListOfBranches(), {}, classes);
+    schema_.tree = std::make_shared<const OriginTree>(file.bytes()->path(), file.identity(), path, tree.ClassName(), classes.checksums());
+    // A top-level branch has the first claim to its name, and a counter's form decides its arrays'.
+    for (auto& each : schema_.branches) {
+      if (each.position.size() == 1) each.name = claim(each.branch->GetName());
+    }
+    for (auto& each : schema_.branches) settle(each);
+    std::vector<std::optional<ColumnId>> parents;
+    for (std::size_t i = 0; i < schema_.branches.size(); ++i) {
+      parents.resize(schema_.branches[i].position.size() - 1);
+      parents.push_back(add_branch(i, parents.empty() ? std::nullopt : parents.back()));
+    }
+    for (std::size_t i = 0; i < schema_.branches.size(); ++i) link(i);
+  }
+
+  TreeSchema finish() && { return std::move(schema_); }
+
+ private:
+  void list(const TObjArray& branches, std::vector<int> position, StoredClasses& classes) {
+    for (position.push_back(0); position.back() < branches.GetEntriesFast(); ++position.back()) {
+      auto* branch = static_cast<TBranch*>(branches.At(position.back()));
+      if (branch == nullptr) continue;
+      indexes_[branch] = schema_.branches.size();
+      schema_.branches.push_back({branch, form_of(*branch, classes), position});
+      if (schema_.branches.back().form.obstacle.empty()) list(*branch->GetListOfBranches(), position, classes);
     }
   }
-  if (values == leaf.GetLenStatic()) return shape;
-  if (leaf.GetLenStatic() == 1) return {};  // the title is a description
-  return {static_cast<std::uint32_t>(leaf.GetLenStatic())};
-}
 
-TLeaf& first_leaf(TBranch& branch) { return *static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0)); }
-
-/// All but the counter.
-Column column_of(TBranch& branch) {
-  Column column{
-      .name = branch.GetName(), .byte_order = std::endian::big, .title = branch.GetTitle()};
-  if (branch.IsA() != TBranch::Class()) {
-    column.type_name = *branch.GetClassName() ? branch.GetClassName() : branch.ClassName();
-  } else if (branch.GetListOfLeaves()->GetEntriesFast() != 1) {
-    column.type_name = "a list of leaves";
-  } else if (*branch.GetFileName()) {
-    column.type_name = "data kept in another file";
-  } else if (branch.GetEntries() < branch.GetTree()->GetEntries()) {
-    column.type_name = "fewer entries than its tree";
-  } else if (const TLeaf& leaf = first_leaf(branch); type_of(leaf) == Type::unsupported) {
-    column.type_name = leaf.InheritsFrom("TLeafC") ? "text" : leaf.GetTypeName();
-  } else {
-    column.type = type_of(leaf);
-    column.shape = shape_of(leaf);
-    if (column.name != leaf.GetName()) column.leaf_name = leaf.GetName();
+  /// A second `x` is `x#2`.
+  std::string claim(const std::string& wanted) {
+    std::string name = wanted;
+    for (int number = 2; !names_.insert(name).second; ++number) name = std::format("{}#{}", wanted, number);
+    return name;
   }
-  return column;
-}
+
+  /// An array is only plain if its counter is.
+  void settle(TreeSchema::Branch& each) {
+    for (TBranch* counter : counters_of(*each.branch)) {
+      const auto known = indexes_.find(counter);
+      const BranchForm* its = known != indexes_.end() ? &schema_.branches[known->second].form : nullptr;
+      if (its == nullptr || !its->obstacle.empty() || !its->has_entries) {
+        each.form = {.obstacle = "an array whose counter cannot be copied"};
+        return;
+      }
+      if (!is_plain_count(*its) && each.form.content == Content::values) each.form.content = Content::bytes;
+    }
+    if (each.form.content != Content::values && each.form.has_entries && leaves_offsets_out(*each.branch)) {
+      each.form = {.obstacle = "arrays that are not plain numbers, written with kGenerateOffsetMap"};
+    }
+  }
+
+  ColumnId add(Column column, TreeSchema::Reading reading) {
+    schema_.columns.push_back(std::move(column));
+    schema_.readings.push_back(reading);
+    return schema_.columns.size() - 1;
+  }
+
+  ColumnId add_hidden(const std::string& name, TreeSchema::Reading reading, std::optional<ColumnId> counter = {}) {
+    return add({.name = claim(name), .type = Type::int32, .counter = counter, .is_hidden = true}, reading);
+  }
+
+  /// A member is named after its top-level branch, and also as ROOT names it.
+  Column named(TreeSchema::Branch& each, std::optional<ColumnId> parent) {
+    Column column{.title = each.branch->GetTitle(), .type_name = each.form.type_name, .parent = parent};
+    const std::string own = each.branch->GetName();
+    if (!parent) {
+      const bool has_dot = each.name.ends_with('.') && !each.branch->GetListOfBranches()->IsEmpty();
+      if (has_dot) column.aliases = {std::exchange(each.name, claim(own.substr(0, own.size() - 1)))};
+      top_name_ = each.name;
+    } else {
+      const std::string bare = own.substr(0, own.find('['));
+      each.name = claim(bare.starts_with(top_name_ + ".") ? bare : top_name_ + "." + bare);
+      column.aliases = {bare, own};
+    }
+    column.name = each.name;
+    return column;
+  }
+
+  /// Returns what its own branches are members of.
+  ColumnId add_branch(std::size_t index, std::optional<ColumnId> parent) {
+    TreeSchema::Branch& each = schema_.branches[index];
+    const BranchForm& form = each.form;
+    Column column = named(each, parent);
+    if (!form.obstacle.empty()) column.type_name = form.obstacle;
+    column.is_group = form.obstacle.empty() && (!form.has_entries || counts_collection(*each.branch));
+    if (!form.obstacle.empty() || !form.has_entries) return add(column, {.branch = index});
+    if (column.is_group) {
+      column.type_name = std::format("{}[]", static_cast<TBranchElement*>(each.branch)->GetClonesName());
+      const ColumnId group = add(column, {.branch = index});
+      add_plain(index, {.name = claim(each.name + "_"), .parent = group, .aliases = {leaves_of(*each.branch).at(0)->GetName()}});
+      return group;
+    }
+    return form.content == Content::values ? add_plain(index, column) : add_bytes(index, column);
+  }
+
+  ColumnId add_plain(std::size_t index, Column column) {
+    const TreeSchema::Branch& each = schema_.branches[index];
+    const EntryItem& item = each.form.entry.items.front();
+    column.type = item.type;
+    column.shape = item.shape;
+    column.byte_order = std::endian::big;
+    if (const char* leaf = leaves_of(*each.branch).at(0)->GetName(); column.name != leaf) column.leaf_name = leaf;
+    const bool is_simple = !column.parent && each.name == each.branch->GetName() && schema_.tree->class_name == "TTree";
+    if (!is_simple) column.origin = schema_.origin_of(index);
+    return stored_[index] = add(column, {What::plain, index});
+  }
+
+  ColumnId add_bytes(std::size_t index, Column column) {
+    const TreeSchema::Branch& each = schema_.branches[index];
+    const ColumnId sizes = add_hidden(each.name + "#size", {What::entry_sizes, index});
+    stored_[index] = add({.name = claim(each.name + "#bytes"), .type = Type::uint8, .counter = sizes, .type_name = each.name, .is_hidden = true, .origin = schema_.origin_of(index)}, {What::entry_bytes, index});
+    column.parts = {stored_[index]};
+    const auto& items = each.form.entry.items;
+    if (items.size() == 1) return owners_[index] = add_view(index, 0, column);
+    column.is_group = !items.empty();
+    const ColumnId owner = owners_[index] = add(column, {.branch = index});
+    const auto leaves = leaves_of(*each.branch);
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      const std::string leaf = leaves[item]->GetName();
+      add_view(index, item, {.name = claim(each.name + "." + leaf), .title = leaves[item]->GetTitle(), .parent = owner, .aliases = {leaf}});
+    }
+    return owner;
+  }
+
+  ColumnId add_view(std::size_t index, std::size_t number, Column column) {
+    const EntryItem& item = schema_.branches[index].form.entry.items[number];
+    column.type = item.type;
+    column.shape = item.shape;
+    column.is_text = item.is_text;
+    if (item.kind == EntryItem::Kind::counted) {
+      column.counter = views_.at({index, item.counter});
+    } else if (item.kind != EntryItem::Kind::fixed && !plain_counter(index)) {
+      column.counter = add_hidden(column.name + "#count", {What::counts, index, number});
+    }
+    if (item.kind == EntryItem::Kind::nested) {
+      const ColumnId inner = add_hidden(column.name + "#inner", {What::inner_counts, index, number});
+      column.lengths = add_hidden(column.name + "#lengths", {What::lengths, index, number}, inner);
+    }
+    return views_[{index, number}] = add(column, {What::values, index, number});
+  }
+
+  /// The branch of plain numbers that says how many units each of a branch's entries has.
+  std::optional<std::size_t> plain_counter(std::size_t index) const {
+    const TreeSchema::Branch& each = schema_.branches[index];
+    const auto counters = counters_of(*each.branch);
+    const auto& [header_bytes, items] = each.form.entry;
+    const bool is_bare_array = header_bytes == 0 && items.size() == 1 && items.front().kind == EntryItem::Kind::rest;
+    if (!is_bare_array || counters.empty()) return std::nullopt;
+    const std::size_t counter = indexes_.at(counters.front());
+    return is_plain_count(schema_.branches[counter].form) ? std::optional(counter) : std::nullopt;
+  }
+
+  /// Once all columns are there, as a counter may come after its arrays.
+  void link(std::size_t index) {
+    if (!stored_.contains(index)) return;
+    const auto owner = owners_.find(index);
+    Column& column = schema_.columns[owner != owners_.end() ? owner->second : stored_.at(index)];
+    if (const auto counter = plain_counter(index)) {
+      column.counter = stored_.at(*counter);
+    }
+    if (owner == owners_.end()) return;
+    for (TBranch* counter : counters_of(*schema_.branches[index].branch)) {
+      column.parts.insert(column.parts.begin(), stored_.at(indexes_.at(counter)));
+    }
+  }
+
+  TreeSchema schema_;
+  std::map<const TBranch*, std::size_t> indexes_;
+  std::set<std::string> names_;
+  std::string top_name_;
+  /// By branch: the column that its baskets are copied as, and the one that has that as a part.
+  std::map<std::size_t, ColumnId> stored_;
+  std::map<std::size_t, ColumnId> owners_;
+  std::map<std::pair<std::size_t, std::size_t>, ColumnId> views_;
+};
 
 }  // namespace
 
-Columns columns_of(TTree& tree) {
-  Columns columns;
-  std::map<const TBranch*, ColumnId> ids;
-  std::map<std::string, int> uses;
-  for (auto* branch : TRangeDynCast<TBranch>(tree.GetListOfBranches())) {
-    ids[branch] = columns.size();
-    ++uses[branch->GetName()];
-    columns.push_back(column_of(*branch));
+std::shared_ptr<BranchOrigin> TreeSchema::origin_of(std::size_t index) const {
+  const Branch& each = branches[index];
+  auto origin = std::make_shared<BranchOrigin>();
+  origin->trees = {tree};
+  origin->position = each.position;
+  origin->content = each.form.content;
+  origin->has_offsets = each.branch->GetEntryOffsetLen() > 0;
+  for (const TLeaf* leaf : leaves_of(*each.branch)) origin->maxima.push_back(leaf->GetMaximum());
+  if (each.form.content == Content::values) return origin;
+  origin->form = each.form.signature;
+  for (const TBranch* counter : counters_of(*each.branch)) {
+    if (counter->IsA() == TBranch::Class() && counter->GetNleaves() == 1) origin->plain_counters.emplace_back(counter->GetName());
   }
-  const auto give_up = [](Column& column, const char* reason) {
-    column = {.name = column.name, .type_name = reason};
-  };
-  for (Column& column : columns) {
-    if (uses[column.name] > 1) give_up(column, "one of several branches of that name");
-  }
-  for (auto* branch : TRangeDynCast<TBranch>(tree.GetListOfBranches())) {
-    Column& column = columns[ids[branch]];
-    const TLeaf* count =
-        column.type == Type::unsupported ? nullptr : first_leaf(*branch).GetLeafCount();
-    if (count == nullptr) continue;
-    const auto counter = ids.find(count->GetBranch());
-    if (counter != ids.end() && is_integer(columns[counter->second].type) &&
-        !count->GetLeafCount() && count->GetLenStatic() == 1) {
-      column.counter = counter->second;
-    } else {
-      give_up(column, "an array whose counter is not a branch of its own");
-    }
-  }
-  return columns;
+  return origin;
+}
+
+TreeSchema schema_of(TTree& tree, const InputFile& file, const std::string& path) {
+  return SchemaBuilder(tree, file, path).finish();
 }
 
 std::vector<std::uint64_t> cluster_ends_of(TTree& tree) {

@@ -4,10 +4,15 @@
 #include <libdeflate.h>
 #include <zlib.h>
 
+#include <format>
+#include <map>
+
 #include "core/bytes.h"
 #include "core/checksum.h"
+#include "core/error.h"
 #include "io/root/output_file.h"
 #include "io/ttree/basket_sealer.h"
+#include "io/ttree/branch_origin.h"
 #include "io/ttree/tree_header.h"
 
 namespace hepherd {
@@ -21,11 +26,16 @@ class TreeSink final : public Sink {
   explicit TreeSink(OutputLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
 
   void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) override {
-    block.resize(sizeof(BlockCount) + (last - first) * sizeof(BasketRecord));
-    store<BlockCount>(block.data(), last - first);
-    for (std::size_t column = first; column < last; ++column) {
+    const auto count = static_cast<BlockCount>(std::ranges::count_if(std::span(layout_.columns).subspan(first, last - first), has_branch));
+    block.resize(sizeof count + count * sizeof(BasketRecord));
+    store(block.data(), count);
+    for (std::size_t column = first, at = sizeof count; column < last; ++column) {
+      if (!has_branch(layout_.columns[column])) {
+        cluster.next_column();
+        continue;
+      }
       const BasketRecord record = sealer_.seal(cluster, column, block);
-      store(block.data() + sizeof(BlockCount) + (column - first) * sizeof record, record);
+      store(block.data() + std::exchange(at, at + sizeof record), record);
     }
   }
 
@@ -113,9 +123,36 @@ class TreeSink final : public Sink {
   BasketSealer sealer_;
 };
 
+/// A vector holds single values, so an array of blocks needs a counter with a name.
+void name_block_counters(Columns& columns) {
+  for (const Column& column : columns) {
+    if (!column.counter || column.shape.empty() || !columns[*column.counter].is_hidden) continue;
+    std::string name = "n" + column.name;
+    while (std::ranges::count(columns, name, &Column::name) != 0) name += '_';
+    columns[*column.counter].name = name;
+    columns[*column.counter].is_hidden = false;
+  }
+}
+
+/// An object's header is one file's, so all of its members must be in that file.
+void check_one_header_each(const Columns& columns) {
+  std::map<std::string, const OriginTree*> headers;
+  for (const Column& column : columns) {
+    const BranchOrigin* origin = branch_origin(column);
+    if (origin == nullptr || origin->position.size() == 1) continue;
+    const std::string& name = column.is_hidden ? column.type_name : column.name;
+    const OriginTree* tree = origin->trees.front().get();
+    if (headers.try_emplace(name.substr(0, name.find('.')), tree).first->second == tree) continue;
+    throw Refusal("unsupported_column", "input",
+                  std::format("the first file's object has no member '{0}', which '{1}' has. Put that file first, or add drop: ['{0}'].", name, tree->file));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Sink> make_tree_sink(OutputLayout layout) {
+  name_block_counters(layout.columns);
+  check_one_header_each(layout.columns);
   return std::make_unique<TreeSink>(std::move(layout));
 }
 

@@ -1,0 +1,67 @@
+#include "io/ttree/link_tracer.h"
+
+#include <TBasket.h>
+#include <TBranch.h>
+#include <TBufferFile.h>
+#include <TTree.h>
+
+#include <algorithm>
+#include <format>
+
+#include "io/root/big_endian.h"
+#include "io/ttree/graft.h"
+#include "io/ttree/object_links.h"
+
+namespace hepherd {
+namespace {
+
+class TracingBuffer final : public TBufferFile {
+ public:
+  explicit TracingBuffer(const TBuffer& original) : TBufferFile(kRead, original.BufferSize()) {
+    std::copy_n(original.Buffer(), original.BufferSize(), Buffer());
+    SetParent(original.GetParent());
+  }
+
+  void* ReadObjectAny(const TClass* cast) override {
+    pointers.push_back(static_cast<std::uint64_t>(Length()));
+    return TBufferFile::ReadObjectAny(cast);
+  }
+
+  std::vector<std::uint64_t> pointers;
+};
+
+}  // namespace
+
+LinkTracer::LinkTracer(const OriginTree& tree) : file_(tree.file, ""), tree_(file_.tree(tree.path)) {
+  file_.check_is(tree.identity);
+  tree_.SetCacheSize(0);
+}
+
+void LinkTracer::add_links(const std::vector<int>& branch_position, std::uint64_t entry, Bytes bytes, std::uint64_t position, std::vector<std::uint32_t>& links) {
+  const RootMessages messages;
+  TBranch& branch = branch_at(tree_, branch_position);
+  const std::span starts(branch.GetBasketEntry(), static_cast<std::size_t>(branch.GetWriteBasket()) + 1);
+  const auto number = std::ranges::upper_bound(starts, static_cast<Long64_t>(entry)) - starts.begin() - 1;
+  TBasket* basket = branch.GetBasket(static_cast<Int_t>(number));
+  if (basket == nullptr) throw file_.corrupt(std::format("entry {} of '{}'", entry, branch.GetName()));
+  auto* tracing = dynamic_cast<TracingBuffer*>(basket->GetBufferRef());
+  if (tracing == nullptr) basket->AdoptBuffer(tracing = new TracingBuffer(*basket->GetBufferRef()));
+  tracing->pointers.clear();
+  // A member needs its collection's size read first.
+  if (branch.GetMother()->GetEntry(static_cast<Long64_t>(entry), 1) <= 0 || !messages.first_error().empty()) {
+    throw Error("unsupported_column",
+                std::format("entry {0} of '{1}' in '{2}' holds pointers that ROOT cannot follow without a dictionary, so it cannot be moved. Add drop: ['{1}'].",
+                            entry, branch.GetMother()->GetName(), file_.bytes()->path()));
+  }
+  for (const std::uint64_t pointer : tracing->pointers) {
+    const std::uint64_t at = pointer - position;
+    if (at >= bytes.size() || bytes.size() - at < 4) continue;
+    // 0 is a null pointer, 1 the entry's own object, and links to classes were all found before.
+    const auto word = load_big<std::uint32_t>(&bytes[at]);
+    if (word > 1 && word < byte_count_bit) links.push_back(static_cast<std::uint32_t>(at));
+  }
+  std::ranges::sort(links);
+  links.erase(std::ranges::unique(links).begin(), links.end());
+}
+
+}  // namespace hepherd
