@@ -11,6 +11,7 @@
 #include "io/root/big_endian.h"
 #include "io/ttree/graft.h"
 #include "io/ttree/object_links.h"
+#include "io/ttree/protected_member.h"
 
 namespace hepherd {
 namespace {
@@ -32,25 +33,35 @@ class TracingBuffer final : public TBufferFile {
 
 }  // namespace
 
-LinkTracer::LinkTracer(const OriginTree& tree) : file_(tree.file, ""), tree_(file_.tree(tree.path)) {
+LinkTracer::LinkTracer(const OriginTree& tree)
+    : file_(tree.file, ""), tree_(file_.tree(tree.path)) {
   file_.check_is(tree.identity);
   tree_.SetCacheSize(0);
 }
 
-void LinkTracer::add_links(const std::vector<int>& branch_position, std::uint64_t entry, Bytes bytes, std::uint64_t position, std::vector<std::uint32_t>& links) {
+void LinkTracer::add_links(const std::vector<int>& branch_position, std::uint64_t entry,
+                           Bytes bytes, std::uint64_t position, std::vector<std::uint32_t>& links) {
   const RootMessages messages;
   TBranch& branch = branch_at(tree_, branch_position);
-  const std::span starts(branch.GetBasketEntry(), static_cast<std::size_t>(branch.GetWriteBasket()) + 1);
-  const auto number = std::ranges::upper_bound(starts, static_cast<Long64_t>(entry)) - starts.begin() - 1;
+  const std::span starts(branch.GetBasketEntry(),
+                         static_cast<std::size_t>(branch.GetWriteBasket()) + 1);
+  const auto number =
+      std::ranges::upper_bound(starts, static_cast<Long64_t>(entry)) - starts.begin() - 1;
   TBasket* basket = branch.GetBasket(static_cast<Int_t>(number));
-  if (basket == nullptr) throw file_.corrupt(std::format("entry {} of '{}'", entry, branch.GetName()));
+  if (basket == nullptr)
+    throw file_.corrupt(std::format("entry {} of '{}'", entry, branch.GetName()));
   auto* tracing = dynamic_cast<TracingBuffer*>(basket->GetBufferRef());
-  if (tracing == nullptr) basket->AdoptBuffer(tracing = new TracingBuffer(*basket->GetBufferRef()));
+  if (tracing == nullptr) {
+    tracing = new TracingBuffer(*basket->GetBufferRef());
+    delete std::exchange(OpenBasket::buffer_of(*basket), tracing);
+  }
   tracing->pointers.clear();
   // A member needs its collection's size read first.
-  if (branch.GetMother()->GetEntry(static_cast<Long64_t>(entry), 1) <= 0 || !messages.first_error().empty()) {
+  if (branch.GetMother()->GetEntry(static_cast<Long64_t>(entry), 1) <= 0 ||
+      !messages.first_error().empty()) {
     throw Error("unsupported_column",
-                std::format("entry {0} of '{1}' in '{2}' holds pointers that ROOT cannot follow without a dictionary, so it cannot be moved. Add drop: ['{1}'].",
+                std::format("entry {0} of '{1}' in '{2}' holds pointers that ROOT cannot follow "
+                            "without a dictionary, so it cannot be moved. Add drop: ['{1}'].",
                             entry, branch.GetMother()->GetName(), file_.bytes()->path()));
   }
   for (const std::uint64_t pointer : tracing->pointers) {

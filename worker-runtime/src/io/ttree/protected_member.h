@@ -1,5 +1,6 @@
 #pragma once
 
+#include <TBasket.h>
 #include <TBranchElement.h>
 #include <TLeafD32.h>
 #include <TLeafF16.h>
@@ -10,7 +11,13 @@ namespace hepherd {
 template <class Leaf>
 struct PackedLeaf : Leaf {
   /// Null unless the leaf has a range or a number of bits.
-  static const TStreamerElement* element_of(const Leaf& leaf) { return leaf.*(&PackedLeaf::fElement); }
+  static const TStreamerElement* element_of(const Leaf& leaf) {
+    return leaf.*(&PackedLeaf::fElement);
+  }
+};
+
+struct OpenBasket : TBasket {
+  static TBuffer*& buffer_of(TBasket& basket) { return basket.*(&OpenBasket::fBufferRef); }
 };
 
 struct CountingBranch : TBranchElement {
