@@ -71,6 +71,8 @@ struct Column {
   std::string type_name{};
   /// A new array, whose step fills its counter too.
   bool sets_counter = false;
+  /// It replaces an input's column, whose encoding in its `origin` may not hold these values.
+  bool has_new_values = false;
   std::size_t object_bytes = 0;
   void (*destroy_object)(void*) = nullptr;
 

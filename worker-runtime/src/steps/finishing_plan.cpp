@@ -34,6 +34,7 @@ class FinishingPlanner {
     cut_precision();
     for (auto& [id, change] : changes_) {
       Column column = scope_.replacement_of(id);
+      column.has_new_values = scope_[id].has_new_values || change.mantissa_bits;
       if (change.thinned_by && column.counter) column.counter = replaced_.at(*column.counter);
       replaced_[id] = change.to = scope_.add(std::move(column));
       plan_.changes.push_back(change);
@@ -175,8 +176,10 @@ class FinishingPlanner {
       for (const ColumnId id : chosen_) {
         const Column& column = scope_[id];
         // Of what is copied as bytes, only a vector is the same once it is written anew.
-        const bool is_vector = !column.parent && column.is_numeric() && column.counter && scope_[*column.counter].is_hidden;
-        const bool is_packed = (!column.parts.empty() && !is_vector) || (column.parent && !scope_[*column.parent].parts.empty());
+        const bool is_vector = !column.parent && column.is_numeric() && column.counter &&
+                               scope_[*column.counter].is_hidden;
+        const bool is_packed = (!column.parts.empty() && !is_vector) ||
+                               (column.parent && !scope_[*column.parent].parts.empty());
         const bool is_float = column.type == Type::float32 || column.type == Type::float64;
         if (!is_float || is_packed || !is_matched(pattern, id, scope_)) continue;
         auto& known = change_of(id).mantissa_bits;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/rntuple/field_kinds.h"
+#include "io/rntuple/page_codec.h"
 
 namespace hepherd::ntuple {
 namespace {
@@ -67,8 +68,26 @@ class Mapper {
     auto origin =
         std::make_shared<FieldOrigin>(schema_, access.field, access.holds, within.collection);
     origin->name = added.name;
+    origin->needs_full_precision =
+        access.holds == Holds::values && !has_one_rounding(access.field, added.type);
     added.origin = std::move(origin);
     return map_.columns.size() - 1;
+  }
+
+  /// Whether the field's first encoding gives back every value that the field has.
+  bool has_one_rounding(FieldId id, Type type) const {
+    const Representations& column = at(id).columns.back();
+    const Encoding& first = schema_->columns[column[0]].encoding;
+    const auto is_alike = [&](PhysicalId other) {
+      return round_alike(first, schema_->columns[other].encoding);
+    };
+    if (!std::ranges::all_of(column, is_alike)) return false;
+    if (first.element != Element::quantised) return true;
+    if (type == Type::float32 && is_finer_than_float(first)) return false;
+    // No step need be the zero of the entries before the field was added.
+    return std::ranges::none_of(descriptor_.clusters, [&](const Cluster& cluster) {
+      return std::ranges::count(cluster.pages_of(column[0]), 0U, &Page::bytes) != 0;
+    });
   }
 
   /// No field's name has a blank.
@@ -78,11 +97,12 @@ class Mapper {
     return column;
   }
 
-  /// Gives the column the name of the first projection of `id` that is no member of a record.
+  /// The projections of `id` become aliases, but a member is named after the first that is none.
   void name_as_shown(FieldId id, Column& column) const {
     const auto found = shown_.of_values.find(id);
     if (found == shown_.of_values.end()) return;
     column.aliases = found->second;
+    if (!column.parent) return;
     const auto own = std::ranges::find_if(
         column.aliases, [](const auto& name) { return name.find('.') == std::string::npos; });
     if (own != column.aliases.end()) std::swap(*own, column.name);

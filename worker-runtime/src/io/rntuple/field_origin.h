@@ -38,6 +38,7 @@ struct FieldOrigin final : Origin {
       : schema(std::move(its_schema)), field(its_field), holds(what), collection(its_collection) {}
 
   std::string signature() const override;
+  std::shared_ptr<const Origin> widened(const Origin& later) const override;
 
   std::shared_ptr<const Schema> schema;
   FieldId field;
@@ -46,6 +47,8 @@ struct FieldOrigin final : Origin {
   std::optional<FieldId> collection;
   /// The column's, by which a sink knows one that the job renamed.
   std::string name;
+  /// Its values are reals, of which the field's own encoding would change some.
+  bool needs_full_precision = false;
 };
 
 /// Whether it or any field in it has a column.

@@ -4,15 +4,9 @@
 #include <map>
 
 #include "io/rntuple/field_origin.h"
-#include "io/rntuple/page_codec.h"
 
 namespace hepherd::ntuple {
 namespace {
-
-Encoding finest_of(const Schema& schema, const Representations& column) {
-  const auto bits = [&](PhysicalId id) { return schema.columns[id].encoding.bits; };
-  return schema.columns[*std::ranges::max_element(column, {}, bits)].encoding;
-}
 
 class Numbering {
  public:
@@ -64,8 +58,8 @@ class Numbering {
 FieldNode copy_field(const Schema& schema, FieldId id) {
   FieldNode node{.field = schema.fields[id], .rank = id, .schema = &schema, .id = id};
   if (const auto& columns = node.field.columns; !columns.empty()) {
-    node.index_encoding = finest_of(schema, columns.front());
-    node.value_encoding = finest_of(schema, columns.back());
+    node.index_encoding = schema.columns[columns.front()[0]].encoding;
+    node.value_encoding = schema.columns[columns.back()[0]].encoding;
   }
   node.field.source.reset();
   node.field.children.clear();

@@ -20,7 +20,8 @@ struct Feed {
   std::optional<ColumnId> total{};
 };
 
-/// A stream's RNTuple. Each column of a field has one representation.
+/// A stream's RNTuple. Each column of a field has one representation, as uproot misreads two that
+/// differ in precision.
 struct OutputSchema {
   Schema schema;
   /// One for each of the stream's columns.

@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <format>
-#include <map>
 
 #include "io/rntuple/output_schema.h"
-#include "io/rntuple/page_codec.h"
 #include "io/rntuple/page_sealer.h"
 #include "io/rntuple/rntuple.h"
 #include "io/root/big_endian.h"
@@ -86,54 +84,25 @@ class NTupleSink final : public Sink {
 
   Overhead overhead() const override {
     // A page list takes 24 bytes for a column and 16 for a page, of which few columns have more
-    // than one. A second representation takes 20, there and in the header.
-    const auto& columns = output_.schema.columns;
-    const auto reals = std::ranges::count_if(columns, [](const PhysicalColumn& column) {
-      return type_of(column.encoding) == Type::float32;
-    });
-    const auto spare = static_cast<std::uint64_t>(reals);
-    return {
-        bare_file_bytes(layout_, [&](TFile& root) { write_header(root, {}); }) + 20 * spare + 2048,
-        40 * columns.size() + 20 * spare + 1024};
+    // than one.
+    return {bare_file_bytes(layout_, [&](TFile& root) { write_header(root, {}); }) + 2048,
+            40 * output_.schema.columns.size() + 1024};
   }
 
  private:
   void write_header(TFile& root, Bytes notes) const {
-    std::vector<std::pair<std::uint32_t, std::vector<PageRecord>>> noted;
-    while (!notes.empty()) {
-      auto& [entries, records] = noted.emplace_back();
-      entries = take_records(notes, records);
-    }
     Descriptor descriptor{.description = layout_.input.tree_title, .schema = output_.schema};
-    std::map<PhysicalId, PhysicalId> wider;
-    for (auto& [entries, records] : noted) {
-      for (PageRecord& record : records) {
-        if (record.representation != 0) record.column = widen(record.column, wider, descriptor);
-      }
-    }
-    for (auto& [entries, records] : noted) {
-      descriptor.clusters.push_back(list_pages(descriptor, entries, records, wider));
+    while (!notes.empty()) {
+      std::vector<PageRecord> records;
+      const std::uint32_t entries = take_records(notes, records);
+      descriptor.clusters.push_back(list_pages(descriptor, entries, records));
     }
     const std::string& path = layout_.input.tree_path;
     write_descriptor(descriptor, base_name(path), directory_for(path, root));
   }
 
-  /// Gives the column a second representation, unless `wider` has that already.
-  PhysicalId widen(PhysicalId column, std::map<PhysicalId, PhysicalId>& wider,
-                   Descriptor& descriptor) const {
-    Schema& schema = descriptor.schema;
-    const auto [found, is_new] = wider.emplace(column, schema.columns.size());
-    if (is_new) {
-      const FieldId field = schema.columns[column].field;
-      schema.columns.push_back({full_precision(output_.schema, column), field, 1});
-      schema.fields[field].columns[0].push_back(found->second);
-    }
-    return found->second;
-  }
-
   Cluster list_pages(const Descriptor& descriptor, std::uint32_t entries,
-                     std::vector<PageRecord>& records,
-                     const std::map<PhysicalId, PhysicalId>& wider) const {
+                     std::vector<PageRecord>& records) const {
     const Cluster::Share unused{.compression = compression_setting(layout_.compression)};
     Cluster cluster{.entries = {descriptor.entries(), descriptor.entries() + entries},
                     .shares = std::vector(descriptor.schema.columns.size(), unused)};
@@ -142,9 +111,6 @@ class NTupleSink final : public Sink {
       Cluster::Share& share = cluster.shares.at(record.column);
       if (share.pages++ == 0) share.first_page = static_cast<std::uint32_t>(cluster.pages.size());
       cluster.pages.push_back({record.position, record.bytes, record.elements, true});
-    }
-    for (const auto& [narrow, wide] : wider) {
-      cluster.shares[cluster.shares[wide].pages > 0 ? narrow : wide].compression.reset();
     }
     return cluster;
   }

@@ -125,7 +125,18 @@ class Planner {
       feed(node.lengths, id, id);
     } else if (origin.holds != Holds::nothing) {
       feed(node.values, id, id);
+      if (would_be_rounded(columns_[id], origin, node.value_encoding)) {
+        node.value_encoding = usual_encoding(columns_[id].type, is_compressed_);
+      }
     }
+  }
+
+  bool would_be_rounded(const Column& column, const FieldOrigin& origin,
+                        const Encoding& encoding) const {
+    const auto& filled = layout_.input.filled_columns;
+    return is_lossy(encoding, size_of(column.type)) &&
+           (origin.needs_full_precision || column.has_new_values ||
+            std::ranges::count(filled, column.name, &FilledColumn::column) != 0);
   }
 
   void feed(std::optional<ColumnId>& from, ColumnId source, ColumnId reason) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "core/bytes.h"
@@ -48,6 +50,41 @@ void split_bytes(const std::byte* __restrict words, std::size_t count,
       planes[b * count + i] = words[i * sizeof(Word) + b];
     }
   }
+}
+
+constexpr std::uint64_t low_bits = 0x0101'0101'0101'0101;
+
+/// 1 in each byte that is not 0.
+std::uint64_t truth_of_bytes(std::uint64_t bytes) {
+  constexpr std::uint64_t low_seven = 0x7f * low_bits;
+  return (((bytes & low_seven) + low_seven) | bytes) >> 7 & low_bits;
+}
+
+/// Half of a NanoAOD's columns are flags, so these two take eight at a time.
+void spread_bits(Bytes page, std::size_t begin, std::size_t end, std::byte* flags) {
+  const auto spread_one = [&] {
+    *flags++ = page[begin / 8] >> begin % 8 & std::byte{1};
+    ++begin;
+  };
+  while (begin < end && begin % 8 != 0) spread_one();
+  for (; begin + 8 <= end; begin += 8, flags += 8) {
+    const std::uint64_t copies = std::to_integer<std::uint64_t>(page[begin / 8]) * low_bits;
+    store(flags, truth_of_bytes(copies & 0x8040'2010'0804'0201));
+  }
+  while (begin < end) spread_one();
+}
+
+void gather_bits(Bytes flags, std::byte* page) {
+  const auto gathered = [](std::uint64_t eight) {
+    return static_cast<std::byte>(truth_of_bytes(eight) * 0x0102'0408'1020'4080 >> 56);
+  };
+  for (; flags.size() >= 8; flags = flags.subspan(8)) {
+    *page++ = gathered(load<std::uint64_t>(flags.data()));
+  }
+  if (flags.empty()) return;
+  std::uint64_t rest = 0;
+  std::memcpy(&rest, flags.data(), flags.size());
+  *page = gathered(rest);
 }
 
 /// `from` and `to` may be the same if the types are.
@@ -196,6 +233,22 @@ bool is_lossy(const Encoding& encoding, std::size_t value_bytes) {
          (encoding.element == quantised || encoding.bits != 8 * value_bytes);
 }
 
+bool round_alike(const Encoding& one, const Encoding& other) {
+  if (!is_lossy(one, sizeof(double)) && !is_lossy(other, sizeof(double))) return true;
+  const auto unsplit = [](Encoding encoding) {
+    if (encoding.element == split_real16) encoding.element = real16;
+    if (encoding.element == split_real32) encoding.element = real32;
+    return encoding;
+  };
+  return unsplit(one) == unsplit(other);
+}
+
+bool is_finer_than_float(const Encoding& encoding) {
+  const double largest = std::max(std::abs(encoding.low), std::abs(encoding.high));
+  return encoding.element == quantised && (encoding.high - encoding.low) / steps_of(encoding) <=
+                                              2 * largest * std::numeric_limits<float>::epsilon();
+}
+
 Encoding usual_encoding(Type type, bool is_compressed) {
   if (type == Type::boolean) return {bit, 1};
   const Numeric& found = *std::ranges::find(numerics, type, &Numeric::type);
@@ -207,9 +260,7 @@ Encoding usual_index(bool is_compressed) { return {is_compressed ? split_index64
 void decode(const Encoding& encoding, Bytes page, std::size_t elements, std::size_t first,
             std::size_t count, std::size_t value_bytes, std::byte* values) {
   if (encoding.element == bit) {
-    for (std::size_t i = first; i < first + count; ++i) {
-      *values++ = page[i / 8] >> i % 8 & std::byte{1};
-    }
+    spread_bits(page, first, first + count, values);
   } else if (is_lossy(encoding, value_bytes)) {
     for (std::size_t i = first; i < first + count; ++i, values += value_bytes) {
       const double value = widen(encoding, load_element(encoding, page, elements, i));
@@ -230,10 +281,7 @@ void encode(const Encoding& encoding, Bytes values, std::size_t value_bytes, Buf
   page.clear();
   std::byte* to = page.extend(size + 8);
   if (encoding.element == bit) {
-    std::fill_n(to, size, std::byte{0});
-    for (std::size_t i = 0; i < count; ++i) {
-      to[i / 8] |= std::byte{values[i] != std::byte{0}} << i % 8;
-    }
+    gather_bits(values, to);
   } else if (is_lossy(encoding, value_bytes)) {
     std::fill_n(to, page.size(), std::byte{0});
     for (std::size_t i = 0; i < count; ++i) {

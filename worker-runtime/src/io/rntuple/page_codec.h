@@ -24,6 +24,11 @@ bool is_index(Element element);
 Type type_of(const Encoding& encoding);
 /// Whether some values of that size would not survive it.
 bool is_lossy(const Encoding& encoding, std::size_t value_bytes);
+/// Whether they give the same reals back. True of two that do not hold reals.
+bool round_alike(const Encoding& one, const Encoding& other);
+/// Whether neighbouring steps of a quantised encoding may be one `float`, which then may not find
+/// its way back to the step that it came from.
+bool is_finer_than_float(const Encoding& encoding);
 /// What ROOT would choose. Split bytes only help compression.
 Encoding usual_encoding(Type type, bool is_compressed);
 Encoding usual_index(bool is_compressed);

@@ -51,7 +51,8 @@ const char* PageReader::unpack(const Page& page, const Encoding& encoding, Unpac
   const Bytes payload = stored_.bytes().first(page.bytes);
   const std::size_t size = encoding.bytes_for(page.elements);
   if (size == payload.size()) {
-    into.bytes.append(payload);
+    std::swap(stored_, into.bytes);
+    into.bytes.resize(size);
   } else if (!decompress(payload, {into.bytes.extend(size), size})) {
     return "does not decompress";
   }

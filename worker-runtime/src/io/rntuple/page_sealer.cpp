@@ -5,7 +5,6 @@
 #include <format>
 
 #include "core/bytes.h"
-#include "io/rntuple/field_kinds.h"
 #include "io/rntuple/page_codec.h"
 #include "io/root/codec.h"
 
@@ -34,10 +33,6 @@ std::uint32_t take_records(Bytes& bytes, std::vector<PageRecord>& records) {
   return head.entries;
 }
 
-Encoding full_precision(const Schema& schema, PhysicalId column) {
-  return usual_encoding(value_type(schema, schema.columns[column].field), true);
-}
-
 PageSealer::PageSealer(const OutputLayout& layout, const OutputSchema& output)
     : layout_(layout), output_(output), fields_(PieceLayout::fields_of(layout.columns)) {}
 
@@ -52,7 +47,7 @@ void PageSealer::seal(ClusterReader& cluster, std::size_t first, std::size_t las
     if (output_.schema.columns[*feed.values].encoding.element == Element::selector) {
       seal_selectors(*feed.values, values);
     } else {
-      seal_values(*feed.values, values, size_of(layout_.columns[id].type));
+      seal_pages(*feed.values, values, size_of(layout_.columns[id].type));
     }
   }
   start_block(cluster.entries(), records_, block);
@@ -68,23 +63,6 @@ Bytes PageSealer::next_values(ClusterReader& cluster, const Column& column) {
   return values_.bytes();
 }
 
-void PageSealer::seal_values(PhysicalId physical, Bytes values, std::size_t value_bytes) {
-  const Encoding& encoding = output_.schema.columns[physical].encoding;
-  if (is_lossy(encoding, value_bytes)) {
-    // A step may have replaced the values, or another file may have stored them more finely.
-    const std::size_t count = values.size() / value_bytes;
-    encode(encoding, values, value_bytes, page_);
-    derived_.resize(values.size());
-    decode(encoding, page_.bytes(), count, 0, count, value_bytes, derived_.data());
-    if (!std::ranges::equal(values, derived_.bytes())) {
-      seal_pages({.column = physical, .representation = 1},
-                 full_precision(output_.schema, physical), values, value_bytes);
-      return;
-    }
-  }
-  seal_pages({.column = physical}, encoding, values, value_bytes);
-}
-
 void PageSealer::seal_selectors(PhysicalId physical, Bytes tags) {
   std::array<std::uint64_t, 256> seen{};
   derived_.clear();
@@ -92,8 +70,7 @@ void PageSealer::seal_selectors(PhysicalId physical, Bytes tags) {
     const auto tag = std::to_integer<std::uint32_t>(each);
     store(derived_.extend(sizeof(Selector)), Selector{tag == 0 ? 0 : seen[tag]++, tag});
   }
-  seal_pages({.column = physical}, output_.schema.columns[physical].encoding, derived_.bytes(),
-             sizeof(Selector));
+  seal_pages(physical, derived_.bytes(), sizeof(Selector));
 }
 
 void PageSealer::seal_indexes(ClusterReader& cluster, ColumnId column, Bytes lengths) {
@@ -116,8 +93,7 @@ void PageSealer::seal_indexes(ClusterReader& cluster, ColumnId column, Bytes len
     }
   }
   const std::size_t first = records_.size();
-  seal_pages({.column = feed.indexes[0]}, output_.schema.columns[feed.indexes[0]].encoding,
-             derived_.bytes(), sizeof(std::uint64_t));
+  seal_pages(feed.indexes[0], derived_.bytes(), sizeof(std::uint64_t));
   const std::size_t last = records_.size();
   for (const PhysicalId other : std::span(feed.indexes).subspan(1)) {
     for (std::size_t i = first; i < last; ++i) {
@@ -128,8 +104,8 @@ void PageSealer::seal_indexes(ClusterReader& cluster, ColumnId column, Bytes len
   }
 }
 
-void PageSealer::seal_pages(const PageRecord& kind, const Encoding& encoding, Bytes values,
-                            std::size_t value_bytes) {
+void PageSealer::seal_pages(PhysicalId physical, Bytes values, std::size_t value_bytes) {
+  const Encoding& encoding = output_.schema.columns[physical].encoding;
   const std::size_t most_bytes = most_page_bytes / value_bytes * value_bytes;
   while (!values.empty()) {
     const Bytes part = values.first(std::min(values.size(), most_bytes));
@@ -139,8 +115,7 @@ void PageSealer::seal_pages(const PageRecord& kind, const Encoding& encoding, By
     compress(layout_.compression, page_.bytes(), pages_);
     const Bytes page = pages_.bytes().subspan(start);
     records_.push_back({start, static_cast<std::uint32_t>(page.size()),
-                        static_cast<std::uint32_t>(part.size() / value_bytes), kind.column,
-                        kind.representation});
+                        static_cast<std::uint32_t>(part.size() / value_bytes), physical});
     const std::uint64_t checksum = checksum_of(page);
     store(pages_.extend(checksum_bytes), checksum);
   }

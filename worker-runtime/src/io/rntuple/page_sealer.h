@@ -17,8 +17,7 @@ struct PageRecord {
   std::uint32_t bytes = 0;
   std::uint32_t elements = 0;
   PhysicalId column = 0;
-  /// 1 where the column's own encoding would have changed a value, so that it has full precision.
-  std::uint32_t representation = 0;
+  std::uint32_t padding = 0;
 };
 
 /// A block is this, a `PageRecord` for each page, then the pages. For each cluster, an index has
@@ -33,9 +32,6 @@ void start_block(std::uint32_t entries, const std::vector<PageRecord>& records, 
 /// Adds the records at the start of `bytes`, and takes them off it. Returns the entries.
 std::uint32_t take_records(Bytes& bytes, std::vector<PageRecord>& records);
 
-/// Representation 1 of a column of floating-point numbers.
-Encoding full_precision(const Schema& schema, PhysicalId column);
-
 /// Makes a cluster's columns into pages, byte for byte as they will lie in the file.
 class PageSealer {
  public:
@@ -46,11 +42,9 @@ class PageSealer {
 
  private:
   Bytes next_values(ClusterReader& cluster, const Column& column);
-  void seal_values(PhysicalId physical, Bytes values, std::size_t value_bytes);
   void seal_selectors(PhysicalId physical, Bytes tags);
   void seal_indexes(ClusterReader& cluster, ColumnId column, Bytes lengths);
-  void seal_pages(const PageRecord& kind, const Encoding& encoding, Bytes values,
-                  std::size_t value_bytes);
+  void seal_pages(PhysicalId physical, Bytes values, std::size_t value_bytes);
 
   const OutputLayout& layout_;
   const OutputSchema& output_;

@@ -14,15 +14,7 @@ class SealedNTuple final : public SealedFile {
  public:
   SealedNTuple(const InputFile& input, const std::string& name)
       : file_(input.bytes()), descriptor_(read_descriptor(input, name)) {
-    // The next sink adds second representations again, for the pages of all its files.
-    auto schema = std::make_shared<Schema>(descriptor_.schema);
-    std::erase_if(schema->columns, [](const auto& column) { return column.representation != 0; });
-    for (Field& field : schema->fields) {
-      for (Representations& column : field.columns) {
-        column.resize(1);
-        if (column[0] >= schema->columns.size()) throw not_ours();
-      }
-    }
+    const auto schema = std::make_shared<const Schema>(descriptor_.schema);
     for (FieldId id = 0; id < schema->fields.size(); ++id) {
       columns_.push_back({.name = path_of(*schema, id),
                           .type_name = schema->fields[id].type_name,
@@ -49,11 +41,8 @@ class SealedNTuple final : public SealedFile {
 
     std::vector<PageRecord> records;
     for (PhysicalId id = 0; id < cluster.shares.size(); ++id) {
-      const auto& [encoding, field, representation] = descriptor_.schema.columns[id];
-      const auto first = representation == 0 ? id : descriptor_.schema.fields[field].columns[0][0];
       for (const Page& page : cluster.pages_of(id)) {
-        records.push_back(
-            {page.position - begin, page.bytes, page.elements, first, representation});
+        records.push_back({page.position - begin, page.bytes, page.elements, id});
       }
     }
     start_block(static_cast<std::uint32_t>(cluster.entries.size()), records, block);
