@@ -1,6 +1,7 @@
 """The rows of the benchmark, and what hepherd must reach in each."""
 
 from benchmarks.case import Case, Target
+from benchmarks.rntuple import RNTUPLE_CASES
 from benchmarks.skim import COPY_TREE, SERIAL_SNAPSHOT, THREADED_SNAPSHOT, skim_case
 
 _SMALL_FILE = Target("file_bytes", SERIAL_SNAPSHOT, 1.08)
@@ -23,4 +24,5 @@ CASES: dict[str, Case] = {
         targets=[Target("wall_seconds", THREADED_SNAPSHOT, 1.8), _SMALL_FILE, _LESS_MEMORY],
     ),
     "sparse-zstd5": skim_case(kept=0.01, level=5, targets=[_SMALL_FILE, _LESS_MEMORY]),
+    **RNTUPLE_CASES,
 }
