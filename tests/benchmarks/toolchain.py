@@ -24,7 +24,7 @@ def compiler() -> Path:
 
 
 @cache
-def program(name: str) -> Path:
+def program(name: str, *libraries: str) -> Path:
     """Builds `programs/<name>.cpp`, unless the last build is newer than it and than ROOT."""
     source = Path(__file__).parent / "programs" / f"{name}.cpp"
     built = WORK / "programs" / name
@@ -32,6 +32,7 @@ def program(name: str) -> Path:
     if not built.exists() or built.stat().st_mtime < newest_input:
         built.parent.mkdir(parents=True, exist_ok=True)
         flags = shlex.split(output_of(TOOLS / "root-config", "--cflags", "--libs"))
+        flags += [f"-l{library}" for library in libraries]
         # --as-needed: a peer must not pay for loading ROOT libraries that it never calls.
         output_of(compiler(), "-O2", source, "-o", built, "-Wl,--as-needed", *flags)
     return built

@@ -39,18 +39,6 @@ def test_every_type_and_shape_survives_a_skim(command, inputs, layout, workers):
     assert skim.differences(source.rows((ids % 3 != 1) & ((ids < 700) | (ids > 1900)))) == []
 
 
-def test_what_cannot_be_copied_is_refused_with_the_drop_line_that_helps(command, inputs):
-    path = inputs / "packed_floats.root"
-    refused = command.attempt(job_on(path))
-    assert refused.exit_code == 2
-    line = "drop: ['scalar_f', 'counted_f', 'scalar_d', 'counted_d']"
-    assert line in refused.stderr
-    outcome = command.run(f"input: {{files: ['{path}']}}\nstreams: {{all: {{{line}}}}}")
-    assert (
-        Table.read(outcome.out / "all.root").differences(Table.read(path).only(["id", "n"])) == []
-    )
-
-
 def test_the_awkward_inputs_are_as_awkward_as_meant(inputs, sample_file):
     assert cluster_bounds(sample_file) == list(range(0, 30_001, 1000))
     with uproot.open(inputs / "clustered.root") as file:

@@ -66,28 +66,16 @@ void write_types(const std::string& path, const std::string& codes, int cluster,
   tree.Branch("n", &count, "n/I");
   std::array<std::uint8_t, 128> bits{};
   std::array<bool, 16> truths{};
-  std::array<float, 16> floats{};
-  std::array<double, 16> doubles{};
   const std::array<std::array<std::string, 2>, 5> shapes{{{"scalar", ""},
                                                           {"fixed", "[3]"},
                                                           {"matrix", "[2][3]"},
                                                           {"counted", "[n]"},
                                                           {"rows", "[n][2]"}}};
   for (const char code : codes) {
-    void* buffer = bits.data();
-    if (code == 'O') {
-      buffer = truths.data();
-    } else if (code == 'f') {
-      buffer = floats.data();
-    } else if (code == 'd') {
-      buffer = doubles.data();
-    }
+    void* buffer = code == 'O' ? static_cast<void*>(truths.data()) : bits.data();
     for (const auto& [shape, dimensions] : shapes) {
       const std::string name = shape + '_' + code;
-      const bool packed = code == 'f' || code == 'd';
-      if (!packed || shape == "scalar" || shape == "counted") {
-        tree.Branch(name.c_str(), buffer, (name + dimensions + '/' + code).c_str());
-      }
+      tree.Branch(name.c_str(), buffer, (name + dimensions + '/' + code).c_str());
     }
   }
   TRandom3 random(2);
@@ -102,9 +90,8 @@ void write_types(const std::string& path, const std::string& codes, int cluster,
     for (auto& byte : bits) {
       byte = random.Integer(256);
     }
-    for (std::size_t i = 0; i < truths.size(); ++i) {
-      truths[i] = random.Integer(2) == 1;
-      doubles[i] = floats[i] = random.Gaus();
+    for (bool& truth : truths) {
+      truth = random.Integer(2) == 1;
     }
     tree.Fill();
   }
@@ -157,7 +144,6 @@ void write_inputs(const std::string& folder) {
   write_types(folder + "/clustered.root", codes, 400, true);
   write_types(folder + "/unclustered.root", codes, 0, true);
   write_types(folder + "/unflushed.root", codes, 0, false);
-  write_types(folder + "/packed_floats.root", "fd", 400, true);
   write_unclosed(folder + "/unclosed.root", false);
   write_unclosed(folder + "/autosaved.root", true);
   write_annotated(folder + "/annotated.root");

@@ -63,10 +63,15 @@ std::vector<OutputFile> merge_stream(const JoinSetting& setting, std::size_t str
   std::vector<Part> begun(1);
   std::uint64_t held = 0;
   Buffer block;
+  const bool has_events = std::ranges::any_of(setting.parts, [&](const FinishedPart& part) {
+    return part.files[stream].front().events > 0;
+  });
   for (const FinishedPart& part : setting.parts) {
     for (const OutputFile& file : part.files[stream]) {
-      const auto sealed =
-          setting.formats.open_sealed(wanted, input, part.verified(file, setting.pause));
+      const std::string path = part.verified(file, setting.pause);
+      // A file with no events does not show which of its columns would hold any.
+      if (file.events == 0 && has_events) continue;
+      const auto sealed = setting.formats.open_sealed(wanted, input, path);
       if (!sink) {
         columns = sealed->columns();
         sink = setting.formats.make_sink(wanted, columns, input);

@@ -155,8 +155,9 @@ class FinishingPlanner {
     std::vector<std::string> stale;
     for (const ColumnId id : chosen_) {
       const bool is_mended = changes_.contains(id) && changes_.at(id).points_into;
-      if (is_integer(scope_[id].type) && !scope_[id].is_text && !is_mended &&
-          !waived.contains(id) && looks_like_index(scope_[id].name, thinning.collection, scope_)) {
+      if (is_integer(scope_[id].type) && !scope_[id].is_text && !scope_.is_counter(id) &&
+          !is_mended && !waived.contains(id) &&
+          looks_like_index(scope_[id].name, thinning.collection, scope_)) {
         stale.push_back(scope_[id].name);
       }
     }

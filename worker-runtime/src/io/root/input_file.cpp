@@ -3,6 +3,7 @@
 #include <TFile.h>
 #include <TKey.h>
 #include <TTree.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -55,6 +56,18 @@ void check_whole(InputBytes& file, const std::string& place) {
   }
 }
 
+/// Geant4 stores no UUID, and ROOT then makes one up at each opening.
+std::string mark_of(TFile& root, InputBytes& file) {
+  std::vector<char> start(std::min<std::uint64_t>(file.size(), 4096));
+  std::array<char, 18> stored{};  // with its version
+  char* end = stored.data();
+  TUUID(root.GetUUID()).FillBuffer(end);
+  const bool is_stored = !file.try_read(0, std::as_writable_bytes(std::span(start))) ||
+                         !std::ranges::search(start, std::span(stored).subspan(2)).empty();
+  return is_stored ? root.GetUUID().AsString()
+                   : std::format("{:08x}", libdeflate_crc32(0, start.data(), start.size()));
+}
+
 void list_objects(TDirectory& directory, const std::string& prefix,
                   std::vector<InputFile::Object>& objects) {
   // ROOT lists the newest cycle first and uproot the oldest, so the order says nothing.
@@ -102,7 +115,7 @@ InputFile::InputFile(const std::string& path, const std::string& place)
   if (root_->IsZombie()) {
     throw Error("corrupt_input", std::format("'{}' is corrupt: ROOT cannot open it.", path_));
   }
-  identity_ = std::format("{}:{}", root_->GetUUID().AsString(), bytes_->size());
+  identity_ = std::format("{}:{}", mark_of(*root_, *bytes_), bytes_->size());
   list_objects(*root_, "", objects_);
 }
 

@@ -33,6 +33,7 @@ class InputFile {
     std::vector<TKey*> cycles;
 
     bool is_rntuple() const { return class_name == "ROOT::RNTuple"; }
+    bool is_process_id() const { return class_name == "TProcessID"; }
     Format format() const { return is_tree ? Format::ttree : Format::rntuple; }
   };
 
@@ -41,6 +42,7 @@ class InputFile {
   ~InputFile();
 
   const std::shared_ptr<InputBytes>& bytes() const { return bytes_; }
+  TFile& root() const { return *root_; }
   /// Stays the same when the file is copied or moved, and changes when it is written.
   const std::string& identity() const { return identity_; }
   void check_is(const std::string& identity) const;

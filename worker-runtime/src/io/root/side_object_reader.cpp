@@ -4,28 +4,30 @@
 #include <TClass.h>
 #include <TKey.h>
 #include <TLeaf.h>
+#include <TObjString.h>
 #include <TTree.h>
 
 #include <format>
-#include <string_view>
+
+#include "io/root/object_copy.h"
 
 namespace hepherd {
 
-SideObject read_side_object(TKey& key, const InputFile& file) {
+std::shared_ptr<TObject> read_side_object(TKey& key, const InputFile& file) {
   TClass* type = TClass::GetClass(key.GetClassName(), true, true);
-  // An RNTuple's key only points at its pages.
-  if (type == nullptr || std::string_view(key.GetClassName()).ends_with("RNTuple")) return {};
-  void* content = key.ReadObjectAny(type);
-  if (content == nullptr) {
-    if (type->IsLoaded()) throw file.corrupt(std::format("its object '{}'", key.GetName()));
-    return {};
+  const bool is_text = type == TObjString::Class() || type == TNamed::Class();
+  if (is_text ||
+      (type != nullptr && type->IsLoaded() && type->IsTObject() && type->GetMerge() != nullptr)) {
+    // Such as for a list of objects with no dictionary, which ROOT leaves out.
+    const RootMessages messages;
+    std::shared_ptr<TObject> object(key.ReadObject<TObject>());
+    if (!object) throw file.corrupt(std::format("its object '{}'", key.GetName()));
+    if (const auto join_directory = type->GetDirectoryAutoAdd())
+      join_directory(dynamic_cast<void*>(object.get()), nullptr);
+    if (messages.first_error().empty()) return object;
   }
-  if (const auto join_directory = type->GetDirectoryAutoAdd()) join_directory(content, nullptr);
-  const bool is_object = type->IsLoaded() && type->IsTObject();
-  return {
-      type,
-      {content, [type](void* owned) { type->Destructor(owned); }},
-      static_cast<TObject*>(is_object ? type->DynamicCast(TObject::Class(), content) : nullptr)};
+  object_bytes(key, file);
+  return nullptr;
 }
 
 void check_baskets(TTree& tree, const InputFile& file) {

@@ -18,6 +18,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "io/root/object_copy.h"
 #include "io/root/side_ntuples.h"
 #include "io/root/side_object_reader.h"
 
@@ -74,8 +75,7 @@ class Copier {
         add_ntuple(input, object, object.path, segment.path);
       } else if (with_content_) {
         for (TKey* key : object.cycles) {
-          add_object(read_side_object(*key, input), object, key == object.cycles.back(),
-                     segment.path);
+          add_object(*key, input, object.path, key == object.cycles.back(), segment.path);
         }
       }
     }
@@ -132,7 +132,7 @@ class Copier {
       // The sum was begun first and written last. The other cycles could not be added to it.
       std::ranges::rotate(cycles, cycles.end() - 1);
     }
-    for (TKey* key : cycles) add_object(read_side_object(*key, input), object, true, file);
+    for (TKey* key : cycles) add_object(*key, input, object.path, true, file);
   }
 
   void add_tree(TTree& tree, const std::string& path, const std::string& file) {
@@ -157,10 +157,10 @@ class Copier {
   void add_ntuple(const InputFile& input, const InputFile::Object& object, const std::string& path,
                   const std::string& file) {
     auto descriptor = read_side_ntuple(input, object.path);
-    if (!descriptor) return add_object({}, object, true, file);
+    if (!descriptor) return add_object(*object.cycles.back(), input, object.path, true, file);
     if (!with_content_) descriptor->clusters.clear();
     const std::size_t number = ntuples_.add(std::move(*descriptor), input, path);
-    if (number > 1) warn_of_variant(path, number, "fields", file);
+    if (number > 1) warn_of_variant(path, number, "fields or encodings", file);
   }
 
   /// Returns the variant's name.
@@ -173,33 +173,40 @@ class Copier {
     return name;
   }
 
-  void add_object(const SideObject& read, const InputFile::Object& object, bool is_last_cycle,
+  void add_object(TKey& key, const InputFile& input, const std::string& path, bool is_last_cycle,
                   const std::string& file) {
-    const auto& [type, content, as_object] = read;
-    if (!content) {
-      warnings_.emplace(object.path, std::format("'{}' of '{}' is a {}, which cannot be copied.",
-                                                 object.path, file, object.class_name));
+    const std::shared_ptr<TObject> object = read_side_object(key, input);
+    TDirectory& directory = directory_for(path, output_);
+    if (!object) {
+      if (described_.insert(input.identity()).second)
+        copy_class_descriptions(input, *output_.GetFile());
+      // An RNTuple's key only points at its pages.
+      const std::string_view class_name = key.GetClassName();
+      if (class_name == "TProcessID") return;
+      if (class_name.ends_with("RNTuple") || !copy_object(key, input, directory)) {
+        warnings_.emplace(path, std::format("'{}' of '{}' is a {}, which cannot be copied.", path,
+                                            file, class_name));
+      }
       return;
     }
-    if (as_object != nullptr && type->GetMerge() != nullptr) {
+    if (object->IsA()->GetMerge() != nullptr) {
       if (!is_last_cycle) return;  // an earlier state of the same sum
-      auto& sum = sums_[object.path];
+      auto& sum = sums_[path];
       if (!sum) {
-        sum = {content, as_object};
+        sum = object;
         return;
       }
-      if (sum->IsA() == type && merge(*sum, *as_object)) return;
-      warnings_.emplace(object.path,
+      if (sum->IsA() == object->IsA() && merge(*sum, *object)) return;
+      warnings_.emplace(path,
                         std::format("'{}' of '{}' cannot be added to that of the files before it, "
                                     "so it is an earlier cycle of that name.",
-                                    object.path, file));
-    } else if (type == TObjString::Class() || type == TNamed::Class()) {
-      const auto text =
-          std::format("{}\n{}\n{}", object.path, as_object->GetName(), as_object->GetTitle());
-      if (!texts_.insert(text).second) return;
+                                    path, file));
+    } else if (!texts_
+                    .insert(std::format("{}\n{}\n{}", path, object->GetName(), object->GetTitle()))
+                    .second) {
+      return;
     }
-    directory_for(object.path, output_)
-        .WriteObjectAny(content.get(), type, base_name(object.path).c_str());
+    directory.WriteTObject(object.get(), base_name(path).c_str());
   }
 
   bool merge(TObject& sum, TObject& more) {
@@ -224,6 +231,8 @@ class Copier {
   std::map<std::string, std::map<std::set<std::string>, std::unique_ptr<TTree>>> trees_;
   std::map<std::string, std::shared_ptr<TObject>> sums_;
   std::set<std::string> texts_;
+  /// The files whose classes the output describes.
+  std::set<std::string> described_;
   /// One for each object.
   std::map<std::string, std::string> warnings_;
 };
@@ -234,7 +243,8 @@ SideObjects survey_side_objects(const InputFile& file, const Survey& survey) {
   SideObjects found;
   for (const auto& object : file.objects()) {
     if (survey.holds_events(object.path)) continue;
-    if (object.path != provenance_name) found.paths.push_back(object.path);
+    if (object.path != provenance_name && !object.is_process_id())
+      found.paths.push_back(object.path);
     for (const TKey* key : object.cycles)
       found.bytes += static_cast<std::uint64_t>(key->GetNbytes());
     if (object.is_tree) {
@@ -245,9 +255,9 @@ SideObjects survey_side_objects(const InputFile& file, const Survey& survey) {
       const auto descriptor = read_side_ntuple(file, object.path).value_or(ntuple::Descriptor{});
       found.bytes += page_bytes(descriptor);
       if (page_bytes(descriptor) <= small_tree_bytes) check_pages(descriptor, file, object.path);
-    } else if (const SideObject read = read_side_object(*object.cycles.back(), file);
-               object.path == provenance_name && read.as_object != nullptr) {
-      const auto record = nlohmann::json::parse(read.as_object->GetName(), nullptr, false);
+    } else if (const auto read = read_side_object(*object.cycles.back(), file);
+               read && object.path == provenance_name) {
+      const auto record = nlohmann::json::parse(read->GetName(), nullptr, false);
       const nlohmann::json::json_pointer flag("/side_objects/cover_more_than_read");
       found.cover_more_than_read = record.contains(flag) && record.at(flag) == true;
     }

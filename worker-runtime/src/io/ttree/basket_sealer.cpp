@@ -9,9 +9,9 @@
 #include "core/error.h"
 #include "io/root/big_endian.h"
 #include "io/root/codec.h"
+#include "io/root/object_links.h"
 #include "io/root/side_objects.h"
 #include "io/ttree/branch_origin.h"
-#include "io/ttree/object_links.h"
 
 namespace hepherd {
 namespace {
@@ -80,7 +80,8 @@ BasketSealer::BasketSealer(const OutputLayout& layout)
     if (!column.origin) continue;
     for (const std::string& name : branch_origin(column)->plain_counters) {
       const auto counter = std::ranges::find(layout.columns, name, &Column::name);
-      if (counter != layout.columns.end()) counts_bytes_[static_cast<std::size_t>(counter - layout.columns.begin())] = true;
+      if (counter != layout.columns.end())
+        counts_bytes_[static_cast<std::size_t>(counter - layout.columns.begin())] = true;
     }
   }
 }
@@ -93,14 +94,18 @@ void BasketSealer::encode(ClusterReader& cluster, std::size_t column, std::uint3
   const int table = fields_[column].counted_by;
   const Offsets offsets = table >= 0 ? cluster.table(table) : Offsets{};
   const bool is_linked = origin != nullptr && origin->content == Content::linked_bytes;
-  const bool has_lengths = origin == nullptr && described.counter && layout_.columns[*described.counter].is_hidden;
+  const bool has_lengths =
+      origin == nullptr && described.counter && layout_.columns[*described.counter].is_hidden;
   raw_.resize(0);
   starts_.clear();
   if (!is_linked && !has_lengths) {
-    for (const Bytes part : cluster.next_column()) copy_swapped(part, swap, raw_.extend(part.size()));
-    const std::uint32_t listed = table >= 0 || (origin != nullptr && origin->has_offsets) ? cluster.entries() + 1 : 0;
+    for (const Bytes part : cluster.next_column())
+      copy_swapped(part, swap, raw_.extend(part.size()));
+    const std::uint32_t listed =
+        table >= 0 || (origin != nullptr && origin->has_offsets) ? cluster.entries() + 1 : 0;
     starts_.resize(listed);
-    for (std::uint32_t i = 0; i < listed; ++i) starts_[i] = static_cast<std::uint32_t>((table >= 0 ? offsets[i] : i) * unit_bytes);
+    for (std::uint32_t i = 0; i < listed; ++i)
+      starts_[i] = static_cast<std::uint32_t>((table >= 0 ? offsets[i] : i) * unit_bytes);
     return;
   }
   const auto parts = cluster.next_column();
@@ -109,7 +114,8 @@ void BasketSealer::encode(ClusterReader& cluster, std::size_t column, std::uint3
   for (std::uint32_t i = 0; i < cluster.entries(); ++i) {
     const std::uint32_t units = offsets[i + 1] - offsets[i];
     while (units > 0 && rest.empty()) rest = *next_part++;
-    const Bytes entry = std::exchange(rest, rest.subspan(units * unit_bytes)).first(units * unit_bytes);
+    const Bytes entry =
+        std::exchange(rest, rest.subspan(units * unit_bytes)).first(units * unit_bytes);
     starts_.push_back(static_cast<std::uint32_t>(raw_.size()));
     if (is_linked) {
       append_relinked(entry, key_bytes + starts_.back(), raw_);
@@ -124,7 +130,8 @@ void BasketSealer::encode(ClusterReader& cluster, std::size_t column, std::uint3
 BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buffer& block) {
   const Column& described = layout_.columns[column];
   const PieceLayout::Field& field = fields_[column];
-  const std::string_view name = short_name(described.is_hidden ? described.type_name : described.name);
+  const std::string_view name =
+      short_name(described.is_hidden ? described.type_name : described.name);
   const auto key_bytes =
       static_cast<std::uint32_t>(key_numbers_bytes + 3 + basket_class.size() + name.size() +
                                  tree_name_.size() + basket_numbers_bytes);
@@ -140,18 +147,18 @@ BasketRecord BasketSealer::seal(ClusterReader& cluster, std::size_t column, Buff
   const BranchOrigin* origin = branch_origin(described);
   const bool has_offsets = origin != nullptr ? origin->has_offsets : field.counted_by >= 0;
   if (has_offsets) {
-    std::byte* table = store_big(raw_.extend(4 * (starts_.size() + 1)), static_cast<std::uint32_t>(starts_.size()));
+    std::byte* table = store_big(raw_.extend(4 * (starts_.size() + 1)),
+                                 static_cast<std::uint32_t>(starts_.size()));
     for (const std::uint32_t position : starts_) table = store_big(table, key_bytes + position);
   }
 
   const std::size_t start = block.size();
   block.extend(key_bytes);
   compress(layout_.compression, raw_.bytes(), block);
-  const BasketRecord record{
-      .bytes = static_cast<std::uint32_t>(block.size() - start),
-      .raw_bytes = key_bytes + static_cast<std::uint32_t>(raw_.size()),
-      .entries = cluster.entries(),
-      .largest_count = largest};
+  const BasketRecord record{.bytes = static_cast<std::uint32_t>(block.size() - start),
+                            .raw_bytes = key_bytes + static_cast<std::uint32_t>(raw_.size()),
+                            .entries = cluster.entries(),
+                            .largest_count = largest};
 
   std::byte* to = store_big(block.data() + start, record.bytes);
   to = store_big(to, key_version);

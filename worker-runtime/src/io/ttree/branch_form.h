@@ -55,6 +55,9 @@ std::vector<TLeaf*> leaves_of(TBranch& branch);
 std::vector<TBranch*> counters_of(TBranch& branch);
 /// Whether its baskets leave it to a counter to say where their entries start.
 bool leaves_offsets_out(TBranch& branch);
+std::vector<TBranch*> members_of(TBranch& branch);
+/// Whether it has no baskets in or under it, as when it was switched off for writing.
+bool is_unfilled(TBranch& branch);
 /// Whether it has the sizes of a split `TClonesArray` or STL collection.
 bool counts_collection(const TBranch& branch);
 

@@ -23,10 +23,11 @@ class Grafter {
   /// Opens the trees that the columns came from.
   explicit Grafter(const Columns& columns);
 
-  /// Returns the column's branch. Its top-level branch joins `tree` unless it has already, with only
-  /// those branches under it that some column needs.
+  /// Returns the column's branch. Its top-level branch joins `tree` unless it has already, with
+  /// only those branches under it that some column needs.
   TBranch& graft(const BranchOrigin& origin, TTree& tree);
-  /// Once `tree` is complete: points arrays at its own counters, and has `file` describe the classes.
+  /// Once `tree` is complete: points arrays at its own counters, and has `file` describe the
+  /// classes.
   void finish(TTree& tree, TFile& file, long long entries);
 
  private:
@@ -43,6 +44,7 @@ class Grafter {
   std::map<const BranchOrigin*, TBranch*> branches_;
   std::set<const TBranch*> wanted_;
   std::vector<TBranch*> adopted_;
+  std::set<const TBranch*> never_filled_;
 };
 
 /// Lets readers of a leaf size their buffers for counts, or strings, up to `maximum`.

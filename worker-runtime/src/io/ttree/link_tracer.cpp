@@ -9,8 +9,8 @@
 #include <format>
 
 #include "io/root/big_endian.h"
+#include "io/root/object_links.h"
 #include "io/ttree/graft.h"
-#include "io/ttree/object_links.h"
 #include "io/ttree/protected_member.h"
 
 namespace hepherd {

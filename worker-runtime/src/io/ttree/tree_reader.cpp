@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "io/root/object_links.h"
 #include "io/ttree/basket_reader.h"
 #include "io/ttree/link_tracer.h"
-#include "io/ttree/object_links.h"
 #include "io/ttree/tree_schema.h"
 
 namespace hepherd {
@@ -16,16 +16,19 @@ namespace {
 constexpr const char* wrong_length = "does not have the length that its entries need";
 
 Table::Facts facts_of(TTree& tree, TreeSchema& schema) {
-  Table::Facts facts{static_cast<std::uint64_t>(tree.GetEntries()), tree.GetTitle(), cluster_ends_of(tree), std::move(schema.columns)};
+  Table::Facts facts{static_cast<std::uint64_t>(tree.GetEntries()), tree.GetTitle(),
+                     cluster_ends_of(tree), std::move(schema.columns)};
   for (const auto& [what, index, item] : schema.readings) {
     using enum TreeSchema::Reading::What;
     const TBranch& branch = *schema.branches[index].branch;
     const bool is_stored = what == plain || what == entry_bytes;
-    facts.raw_bytes.push_back(is_stored || what == values ? static_cast<std::uint64_t>(branch.GetTotBytes()) : 0);
+    facts.raw_bytes.push_back(
+        is_stored || what == values ? static_cast<std::uint64_t>(branch.GetTotBytes()) : 0);
     facts.stored_bytes.push_back(is_stored ? static_cast<std::uint64_t>(branch.GetZipBytes()) : 0);
   }
   const auto any = [](const TList* list) { return list != nullptr && !list->IsEmpty(); };
-  if (tree.GetWeight() != 1) facts.warnings.emplace_back("has a tree weight, which is neither applied nor copied");
+  if (tree.GetWeight() != 1)
+    facts.warnings.emplace_back("has a tree weight, which is neither applied nor copied");
   if (any(tree.GetUserInfo()) || any(tree.GetListOfAliases())) {
     facts.side_warnings.emplace_back("has a tree with aliases or UserInfo, which are not copied");
   }
@@ -49,7 +52,8 @@ class TreeReader final : public Table {
     origin_ = schema.tree;
     branches_.reserve(schema.branches.size());
     for (auto& [branch, form, position, name] : schema.branches) {
-      branches_.push_back({BasketReader(shared_, *branch, name), form.content, std::move(form.entry), std::move(position)});
+      branches_.push_back({BasketReader(shared_, *branch, name), form.content,
+                           std::move(form.entry), std::move(position)});
     }
   }
 
@@ -68,7 +72,8 @@ class TreeReader final : public Table {
     if (what == inner_counts) return bytes_in(decoded_.inner_counts, range.size());
     if (what == lengths) return bytes_in(decoded_.lengths, offsets.back());
     for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
-      if (std::cmp_not_equal(decoded_.counts[row], offsets[row + 1] - offsets[row])) branch.baskets.corrupt(range.begin + row, wrong_length);
+      if (std::cmp_not_equal(decoded_.counts[row], offsets[row + 1] - offsets[row]))
+        branch.baskets.corrupt(range.begin + row, wrong_length);
     }
     return decoded_.values.bytes();
   }
@@ -76,7 +81,8 @@ class TreeReader final : public Table {
   void locate(ColumnId column, Range range, std::vector<ByteSpan>& spans) const override {
     using enum TreeSchema::Reading::What;
     const auto [what, index, item] = readings_[column];
-    if (what == plain || what == entry_bytes || what == values) branches_[index].baskets.locate(range, spans);
+    if (what == plain || what == entry_bytes || what == values)
+      branches_[index].baskets.locate(range, spans);
   }
 
  private:
@@ -99,10 +105,13 @@ class TreeReader final : public Table {
     for (std::uint64_t entry = range.begin; entry < range.end;) {
       const UnpackedBasket& content = baskets.unpack(entry, range, scratch_);
       const Range part{entry, std::min(range.end, content.entries.end)};
-      const std::uint64_t units = offsets.empty() ? part.size() : offsets[part.end - range.begin] - offsets[part.begin - range.begin];
+      const std::uint64_t units =
+          offsets.empty() ? part.size()
+                          : offsets[part.end - range.begin] - offsets[part.begin - range.begin];
       const std::uint64_t first = position_in(column, content, part.begin);
       const std::uint64_t last = first + units * unit_bytes;
-      if (first > last || last > content.data_bytes || (part.end == content.entries.end && last != content.data_bytes)) {
+      if (first > last || last > content.data_bytes ||
+          (part.end == content.entries.end && last != content.data_bytes)) {
         baskets.corrupt(entry, wrong_length);
       }
       const Bytes bytes = content.bytes.bytes().subspan(first, last - first);
@@ -119,7 +128,8 @@ class TreeReader final : public Table {
     if (!described.counter || before.empty()) return before.size() * described.unit_bytes();
     const auto position = content.listed(0, before.size());
     if (!position) return sum_counts(*described.counter, before) * described.unit_bytes();
-    if (*position < content.key_bytes) branches_[readings_[column].branch].baskets.corrupt(entry, "has damaged offsets");
+    if (*position < content.key_bytes)
+      branches_[readings_[column].branch].baskets.corrupt(entry, "has damaged offsets");
     return *position - content.key_bytes;
   }
 
@@ -130,10 +140,12 @@ class TreeReader final : public Table {
     std::uint64_t total = 0;
     for (std::uint64_t entry = range.begin; entry < range.end;) {
       const UnpackedBasket& content = baskets.unpack(entry, range, scratch);
-      if (content.data_bytes != content.entries.size() * width) baskets.corrupt(entry, wrong_length);
+      if (content.data_bytes != content.entries.size() * width)
+        baskets.corrupt(entry, wrong_length);
       for (; entry < std::min(range.end, content.entries.end); ++entry) {
         std::uint32_t count = 0;
-        for (const auto byte : content.bytes.bytes().subspan((entry - content.entries.begin) * width, width)) {
+        for (const auto byte :
+             content.bytes.bytes().subspan((entry - content.entries.begin) * width, width)) {
           count = count << 8 | std::uint32_t(byte);
         }
         total += count;
@@ -169,14 +181,17 @@ class TreeReader final : public Table {
     const std::uint64_t index = entry - content.entries.begin;
     const std::uint64_t first = start_of(index);
     const std::uint64_t last = start_of(index + 1);
-    if (first > last || last > content.data_bytes) branch.baskets.corrupt(entry, "has damaged offsets");
+    if (first > last || last > content.data_bytes)
+      branch.baskets.corrupt(entry, "has damaged offsets");
     const Bytes bytes = content.bytes.bytes().subspan(first, last - first);
     if (branch.content != Content::linked_bytes) return branch.bytes.append(bytes);
 
-    const auto base = content.listed(1, index).value_or(static_cast<std::uint32_t>(content.key_bytes + first));
+    const auto base =
+        content.listed(1, index).value_or(static_cast<std::uint32_t>(content.key_bytes + first));
     if (!find_links(bytes, base, links_)) {
       if (!tracer_) tracer_ = std::make_unique<LinkTracer>(*origin_);
-      tracer_->add_links(branch.position, entry - shared_.first_entry, bytes, content.key_bytes + first, links_);
+      tracer_->add_links(branch.position, entry - shared_.first_entry, bytes,
+                         content.key_bytes + first, links_);
     }
     append_unlinked(bytes, base, links_, branch.bytes);
   }
@@ -188,7 +203,8 @@ class TreeReader final : public Table {
       const std::byte* next = branch.bytes.data();
       for (std::size_t row = 0; row < range.size(); ++row) {
         const Bytes entry(next, static_cast<std::size_t>(branch.sizes[row]));
-        if (!decoded_.add(entry, branch.form, item)) branch.baskets.corrupt(range.begin + row, "does not hold what its type says");
+        if (!decoded_.add(entry, branch.form, item))
+          branch.baskets.corrupt(range.begin + row, "does not hold what its type says");
         next += entry.size();
       }
     }
@@ -211,7 +227,8 @@ class TreeReader final : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> open_tree(const InputFile& file, const std::string& path, std::uint64_t first_entry) {
+std::unique_ptr<Table> open_tree(const InputFile& file, const std::string& path,
+                                 std::uint64_t first_entry) {
   return std::make_unique<TreeReader>(file, path, first_entry);
 }
 

@@ -1,4 +1,4 @@
-#include "io/ttree/object_links.h"
+#include "io/root/object_links.h"
 
 #include <algorithm>
 #include <cctype>
@@ -12,13 +12,16 @@ namespace {
 /// A link is this much more than the position that it means.
 constexpr std::uint32_t link_shift = 2;
 
-void shift_link(std::byte* link, std::uint32_t by) { store_big(link, load_big<std::uint32_t>(link) + by); }
+void shift_link(std::byte* link, std::uint32_t by) {
+  store_big(link, load_big<std::uint32_t>(link) + by);
+}
 
 }  // namespace
 
 bool find_links(Bytes entry, std::uint32_t base, std::vector<std::uint32_t>& links) {
   links.clear();
-  if (entry.size() < 8 || ::memmem(entry.data(), entry.size(), &new_class_tag, 4) == nullptr) return true;
+  if (entry.size() < 8 || ::memmem(entry.data(), entry.size(), &new_class_tag, 4) == nullptr)
+    return true;
   // What a link to each class and object so far would be, ascending.
   thread_local std::vector<std::uint32_t> classes;
   thread_local std::vector<std::uint32_t> objects;
@@ -27,7 +30,8 @@ bool find_links(Bytes entry, std::uint32_t base, std::vector<std::uint32_t>& lin
   bool is_certain = true;
   for (std::uint32_t at = 0; at + 4 <= entry.size(); ++at) {
     const auto word = load_big<std::uint32_t>(&entry[at]);
-    if (!objects.empty() && word <= objects.back() && std::ranges::binary_search(objects, word)) is_certain = false;
+    if (!objects.empty() && word <= objects.back() && std::ranges::binary_search(objects, word))
+      is_certain = false;
     const std::uint32_t length = word - byte_count_bit;
     if (length < 4 || length > entry.size() - at - 4) continue;
     const auto tag = load_big<std::uint32_t>(&entry[at + 4]);
@@ -44,7 +48,8 @@ bool find_links(Bytes entry, std::uint32_t base, std::vector<std::uint32_t>& lin
   return is_certain;
 }
 
-void append_unlinked(Bytes entry, std::uint32_t base, const std::vector<std::uint32_t>& links, Buffer& to) {
+void append_unlinked(Bytes entry, std::uint32_t base, const std::vector<std::uint32_t>& links,
+                     Buffer& to) {
   std::byte* copy = to.extend(entry.size());
   std::ranges::copy(entry, copy);
   for (const std::uint32_t link : links) shift_link(copy + link, -base);
@@ -57,7 +62,8 @@ void append_relinked(Bytes travelled, std::uint32_t base, Buffer& to) {
   const std::size_t size = travelled.size() - 4 * (count + 1);
   std::byte* copy = to.extend(size);
   std::ranges::copy(travelled.first(size), copy);
-  for (std::size_t i = 0; i < count; ++i) shift_link(copy + load<std::uint32_t>(&travelled[size + 4 * i]), base);
+  for (std::size_t i = 0; i < count; ++i)
+    shift_link(copy + load<std::uint32_t>(&travelled[size + 4 * i]), base);
 }
 
 }  // namespace hepherd
