@@ -1,8 +1,8 @@
 """The rows of the benchmark, and what hepherd must reach in each."""
 
 from benchmarks.case import Case, Target
-from benchmarks.rntuple import RNTUPLE_CASES
 from benchmarks.event_text import TEXT_CASES
+from benchmarks.rntuple import RNTUPLE_CASES
 from benchmarks.skim import COPY_TREE, SERIAL_SNAPSHOT, THREADED_SNAPSHOT, skim_case
 
 _SMALL_FILE = Target("file_bytes", SERIAL_SNAPSHOT, 1.08)

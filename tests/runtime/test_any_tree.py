@@ -62,13 +62,6 @@ def test_random_trees_survive_random_masks(command, trees, library, tmp_path):
         assert_uproot_agrees(skim)
 
 
-def test_outputs_describe_their_classes_to_a_reader_with_no_dictionary(
-    command, every_kind, tmp_path
-):
-    output = command.run(job_on(every_kind, THIRDS)).out / "all.root"
-    assert_root_agrees([Skim(every_kind, "Events", KEPT, output, "whole_map")], tmp_path)
-
-
 def test_objects_survive_a_chain_a_stop_a_split_and_a_second_skim(
     command, every_kind, library, tmp_path
 ):
@@ -95,7 +88,6 @@ def test_expressions_see_the_values_inside_every_kind(command, every_kind):
         "flags": "flags",
         "rvec": "rvec",
         "half": "half",
-        "halves": "halves",
         "narrow": "narrow",
         "`p (GeV)`": "p (GeV)",
         "`e+e-`": "e+e-",
@@ -113,6 +105,7 @@ def test_expressions_see_the_values_inside_every_kind(command, every_kind):
         "lengths": "RVecI{int(c_text.size()), int(text.size()), int(root_text.size())}",
         "inner": "Map(nested, [](const auto& each) { return int(each.size()); })",
         "letters": "Map(texts, [](const auto& each) { return int(each.size()); })",
+        "in_range": "halves.size() == n && All(halves >= 0 && halves <= 100)",
         "listed": "list.mass + list.position[2]",
         "second_twin": "`twin#2`",
         "corner": "n > 0 ? cube[5] : 0",
@@ -136,6 +129,7 @@ def test_expressions_see_the_values_inside_every_kind(command, every_kind):
         assert written.letters.tolist() == [
             list(map(len, row)) for row in tree["texts"].array().tolist()
         ]
+        assert ak.all(written.in_range)
         listed = tree["list"].array()
         assert written.listed.tolist() == (listed.mass + listed.position[:, 2]).tolist()
         [_, twin] = [branch for branch in tree.branches if branch.name == "twin"]

@@ -1,4 +1,4 @@
-"""HepMC 2 and 3 files give the events that a plain reading of their text finds."""
+"""HepMC 2 and 3: every event and particle arrives, where the library alone would drop some."""
 
 import json
 

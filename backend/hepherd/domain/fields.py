@@ -149,6 +149,10 @@ ColumnValue = Annotated[
 ColumnName = Annotated[
     Text, matching("[A-Za-z_][A-Za-z0-9_]*", "a name of letters, digits and _, no digit first")
 ]
+# With a dot, it replaces a member of an object.
+DefinedName = Annotated[
+    Text, matching("[A-Za-z_][A-Za-z0-9_.]*", "a name of letters, digits, _ and ., no digit first")
+]
 # Streams and histograms become file names and ROOT keys.
 OutputName = Annotated[
     Text, matching(r"\w[\w+-]{0,99}", "a name of at most 100 letters, digits, _, + and -")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from hepherd.domain.errors import did_you_mean
-from hepherd.domain.fields import ColumnName, Count, OutputName, Section, Text, unknown_key
+from hepherd.domain.fields import Count, DefinedName, OutputName, Section, Text, unknown_key
 from hepherd.domain.parameters import Parameters
 
 MAX_BINS = 1_000_000
@@ -51,7 +51,7 @@ class FilterStep(Section):
 
 
 class DefineStep(Section):
-    define: Annotated[dict[ColumnName, Text], Field(min_length=1)]
+    define: Annotated[dict[DefinedName, Text], Field(min_length=1)]
     name: Text | None = None
 
 

@@ -3,10 +3,10 @@
 // globs of branches not to read.
 
 #include <TBranchElement.h>
-#include <TBranchObject.h>
 #include <TBufferFile.h>
 #include <TFile.h>
 #include <TLeafC.h>
+#include <TLeafObject.h>
 #include <TMD5.h>
 #include <TTree.h>
 
@@ -39,8 +39,9 @@ void add(TMD5& digest, const void* bytes, int size) {
 void add_entry(TMD5& digest, TBranch& branch) {
   if (branch.IsA() != TBranch::Class()) {
     auto* element = dynamic_cast<TBranchElement*>(&branch);
-    void* object =
-        element != nullptr ? element->GetObject() : *reinterpret_cast<void**>(branch.GetAddress());
+    void* object = element != nullptr
+                       ? static_cast<void*>(element->GetObject())
+                       : static_cast<TLeafObject*>(branch.GetListOfLeaves()->At(0))->GetObject();
     TBufferFile streamed(TBuffer::kWrite);
     TClass::GetClass(branch.GetClassName())->Streamer(object, streamed);
     return add(digest, streamed.Buffer(), streamed.Length());
@@ -74,6 +75,8 @@ void digest_trees(const std::string& requests) {
       if (!tree->GetBranchStatus(branch->GetName())) continue;
       TMD5 digest;
       for (const Long64_t entry : entries) {
+        // Reading into a used object would free twice what two of its pointers share.
+        if (branch->GetClassName() == std::string("Record")) branch->ResetAddress();
         if (branch->GetEntry(entry) < 0) throw std::runtime_error(branch->GetName());
         add_entry(digest, *branch);
       }

@@ -142,7 +142,15 @@ void Pipeline::add(const DefineStep& define, const Step& step, const std::string
     if (name == "entry_" || name == "rng_") {
       throw Refusal("bad_value", here, std::format("'{}' is built in: choose another name.", name));
     }
-    const auto original = scope_.find_own(name);
+    const bool is_member = name.find('.') != std::string::npos;
+    const auto original = is_member ? scope_.find(name) : scope_.find_own(name);
+    if (is_member && (!original || !scope_[*original].is_numeric())) {
+      throw Refusal(
+          "unknown_column", here,
+          std::format(
+              "a name with a dot replaces numbers that the input has, and it has none as '{}'.{}",
+              name, original ? "" : did_you_mean(name, scope_.visible_names())));
+    }
     const auto wanted = original && scope_[*original].is_numeric()
                             ? std::optional(scope_[*original].type)
                             : std::nullopt;

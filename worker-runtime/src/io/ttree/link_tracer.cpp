@@ -3,6 +3,7 @@
 #include <TBasket.h>
 #include <TBranch.h>
 #include <TBufferFile.h>
+#include <TClass.h>
 #include <TTree.h>
 
 #include <algorithm>
@@ -16,6 +17,8 @@
 namespace hepherd {
 namespace {
 
+/// It reads what a pointer points to, but gives null: without a dictionary ROOT takes each pointer
+/// to own its object, and would free a shared one twice.
 class TracingBuffer final : public TBufferFile {
  public:
   explicit TracingBuffer(const TBuffer& original) : TBufferFile(kRead, original.BufferSize()) {
@@ -23,12 +26,28 @@ class TracingBuffer final : public TBufferFile {
     SetParent(original.GetParent());
   }
 
-  void* ReadObjectAny(const TClass* cast) override {
+  void* ReadObjectAny(const TClass* /*cast*/) override {
     pointers.push_back(static_cast<std::uint64_t>(Length()));
-    return TBufferFile::ReadObjectAny(cast);
+    TClass* type = nullptr;
+    wanted_class_ = &type;
+    void* object = TBufferFile::ReadObjectAny(nullptr);
+    // A link names no class.
+    if (object != nullptr && type != nullptr)
+      objects.emplace_back(object, [type](void* own) { type->Destructor(own); });
+    return nullptr;
+  }
+
+  TClass* ReadClass(const TClass* required, UInt_t* tag) override {
+    TClass* type = TBufferFile::ReadClass(required, tag);
+    if (TClass** wanted = std::exchange(wanted_class_, nullptr)) *wanted = type;
+    return type;
   }
 
   std::vector<std::uint64_t> pointers;
+  std::vector<std::shared_ptr<void>> objects;
+
+ private:
+  TClass** wanted_class_ = nullptr;
 };
 
 }  // namespace
@@ -56,9 +75,10 @@ void LinkTracer::add_links(const std::vector<int>& branch_position, std::uint64_
     delete std::exchange(OpenBasket::buffer_of(*basket), tracing);
   }
   tracing->pointers.clear();
-  // A member needs its collection's size read first.
-  if (branch.GetMother()->GetEntry(static_cast<Long64_t>(entry), 1) <= 0 ||
-      !messages.first_error().empty()) {
+  tracing->objects.clear();
+  // Reading into a used object would grow its collections, which breaks the strings in them.
+  branch.GetMother()->ResetAddress();
+  if (branch.GetEntry(static_cast<Long64_t>(entry), 1) <= 0 || !messages.first_error().empty()) {
     throw Error("unsupported_column",
                 std::format("entry {0} of '{1}' in '{2}' holds pointers that ROOT cannot follow "
                             "without a dictionary, so it cannot be moved. Add drop: ['{1}'].",

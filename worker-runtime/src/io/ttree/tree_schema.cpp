@@ -24,7 +24,8 @@ class SchemaBuilder {
   SchemaBuilder(TTree& tree, const InputFile& file, const std::string& path) {
     StoredClasses classes(*tree.GetCurrentFile());
     list(*tree.GetListOfBranches(), {}, classes);
-    schema_.tree = std::make_shared<const OriginTree>(file.bytes()->path(), file.identity(), path, tree.ClassName(), classes.checksums());
+    schema_.tree = std::make_shared<const OriginTree>(file.bytes()->path(), file.identity(), path,
+                                                      tree.ClassName(), classes.checksums());
     // A top-level branch has the first claim to its name, and a counter's form decides its arrays'.
     for (auto& each : schema_.branches) {
       if (each.position.size() == 1) each.name = claim(each.branch->GetName());
@@ -47,30 +48,36 @@ class SchemaBuilder {
       if (branch == nullptr) continue;
       indexes_[branch] = schema_.branches.size();
       schema_.branches.push_back({branch, form_of(*branch, classes), position});
-      if (schema_.branches.back().form.obstacle.empty()) list(*branch->GetListOfBranches(), position, classes);
+      if (schema_.branches.back().form.obstacle.empty())
+        list(*branch->GetListOfBranches(), position, classes);
     }
   }
 
   /// A second `x` is `x#2`.
   std::string claim(const std::string& wanted) {
     std::string name = wanted;
-    for (int number = 2; !names_.insert(name).second; ++number) name = std::format("{}#{}", wanted, number);
+    for (int number = 2; !names_.insert(name).second; ++number)
+      name = std::format("{}#{}", wanted, number);
     return name;
   }
 
   /// An array is only plain if its counter is.
   void settle(TreeSchema::Branch& each) {
+    if (!each.form.has_entries) return;
     for (TBranch* counter : counters_of(*each.branch)) {
       const auto known = indexes_.find(counter);
-      const BranchForm* its = known != indexes_.end() ? &schema_.branches[known->second].form : nullptr;
+      const BranchForm* its =
+          known != indexes_.end() ? &schema_.branches[known->second].form : nullptr;
       if (its == nullptr || !its->obstacle.empty() || !its->has_entries) {
         each.form = {.obstacle = "an array whose counter cannot be copied"};
         return;
       }
-      if (!is_plain_count(*its) && each.form.content == Content::values) each.form.content = Content::bytes;
+      if (!is_plain_count(*its) && each.form.content == Content::values)
+        each.form.content = Content::bytes;
     }
-    if (each.form.content != Content::values && each.form.has_entries && leaves_offsets_out(*each.branch)) {
-      each.form = {.obstacle = "arrays that are not plain numbers, written with kGenerateOffsetMap"};
+    if (each.form.content != Content::values && leaves_offsets_out(*each.branch)) {
+      each.form = {.obstacle =
+                       "arrays that are not plain numbers, written with kGenerateOffsetMap"};
     }
   }
 
@@ -80,17 +87,21 @@ class SchemaBuilder {
     return schema_.columns.size() - 1;
   }
 
-  ColumnId add_hidden(const std::string& name, TreeSchema::Reading reading, std::optional<ColumnId> counter = {}) {
-    return add({.name = claim(name), .type = Type::int32, .counter = counter, .is_hidden = true}, reading);
+  ColumnId add_hidden(const std::string& name, TreeSchema::Reading reading,
+                      std::optional<ColumnId> counter = {}) {
+    return add({.name = claim(name), .type = Type::int32, .counter = counter, .is_hidden = true},
+               reading);
   }
 
   /// A member is named after its top-level branch, and also as ROOT names it.
   Column named(TreeSchema::Branch& each, std::optional<ColumnId> parent) {
-    Column column{.title = each.branch->GetTitle(), .type_name = each.form.type_name, .parent = parent};
+    Column column{
+        .title = each.branch->GetTitle(), .type_name = each.form.type_name, .parent = parent};
     const std::string own = each.branch->GetName();
     if (!parent) {
       const bool has_dot = each.name.ends_with('.') && !each.branch->GetListOfBranches()->IsEmpty();
-      if (has_dot) column.aliases = {std::exchange(each.name, claim(own.substr(0, own.size() - 1)))};
+      if (has_dot)
+        column.aliases = {std::exchange(each.name, claim(own.substr(0, own.size() - 1)))};
       top_name_ = each.name;
     } else {
       const std::string bare = own.substr(0, own.find('['));
@@ -107,12 +118,16 @@ class SchemaBuilder {
     const BranchForm& form = each.form;
     Column column = named(each, parent);
     if (!form.obstacle.empty()) column.type_name = form.obstacle;
-    column.is_group = form.obstacle.empty() && (!form.has_entries || counts_collection(*each.branch));
+    column.is_group =
+        form.obstacle.empty() && (!form.has_entries || counts_collection(*each.branch));
     if (!form.obstacle.empty() || !form.has_entries) return add(column, {.branch = index});
     if (column.is_group) {
-      column.type_name = std::format("{}[]", static_cast<TBranchElement*>(each.branch)->GetClonesName());
+      column.type_name =
+          std::format("{}[]", static_cast<TBranchElement*>(each.branch)->GetClonesName());
       const ColumnId group = add(column, {.branch = index});
-      add_plain(index, {.name = claim(each.name + "_"), .parent = group, .aliases = {leaves_of(*each.branch).at(0)->GetName()}});
+      add_plain(index, {.name = claim(each.name + "_"),
+                        .parent = group,
+                        .aliases = {leaves_of(*each.branch).at(0)->GetName()}});
       return group;
     }
     return form.content == Content::values ? add_plain(index, column) : add_bytes(index, column);
@@ -124,8 +139,10 @@ class SchemaBuilder {
     column.type = item.type;
     column.shape = item.shape;
     column.byte_order = std::endian::big;
-    if (const char* leaf = leaves_of(*each.branch).at(0)->GetName(); column.name != leaf) column.leaf_name = leaf;
-    const bool is_simple = !column.parent && each.name == each.branch->GetName() && schema_.tree->class_name == "TTree";
+    if (const char* leaf = leaves_of(*each.branch).at(0)->GetName(); column.name != leaf)
+      column.leaf_name = leaf;
+    const bool is_simple = !column.parent && each.name == each.branch->GetName() &&
+                           schema_.tree->class_name == "TTree";
     if (!is_simple) column.origin = schema_.origin_of(index);
     return stored_[index] = add(column, {What::plain, index});
   }
@@ -133,7 +150,13 @@ class SchemaBuilder {
   ColumnId add_bytes(std::size_t index, Column column) {
     const TreeSchema::Branch& each = schema_.branches[index];
     const ColumnId sizes = add_hidden(each.name + "#size", {What::entry_sizes, index});
-    stored_[index] = add({.name = claim(each.name + "#bytes"), .type = Type::uint8, .counter = sizes, .type_name = each.name, .is_hidden = true, .origin = schema_.origin_of(index)}, {What::entry_bytes, index});
+    stored_[index] = add({.name = claim(each.name + "#bytes"),
+                          .type = Type::uint8,
+                          .counter = sizes,
+                          .type_name = each.name,
+                          .is_hidden = true,
+                          .origin = schema_.origin_of(index)},
+                         {What::entry_bytes, index});
     column.parts = {stored_[index]};
     const auto& items = each.form.entry.items;
     if (items.size() == 1) return owners_[index] = add_view(index, 0, column);
@@ -142,7 +165,11 @@ class SchemaBuilder {
     const auto leaves = leaves_of(*each.branch);
     for (std::size_t item = 0; item < items.size(); ++item) {
       const std::string leaf = leaves[item]->GetName();
-      add_view(index, item, {.name = claim(each.name + "." + leaf), .title = leaves[item]->GetTitle(), .parent = owner, .aliases = {leaf}});
+      add_view(index, item,
+               {.name = claim(each.name + "." + leaf),
+                .title = leaves[item]->GetTitle(),
+                .parent = owner,
+                .aliases = {leaf}});
     }
     return owner;
   }
@@ -158,7 +185,8 @@ class SchemaBuilder {
       column.counter = add_hidden(column.name + "#count", {What::counts, index, number});
     }
     if (item.kind == EntryItem::Kind::nested) {
-      const ColumnId inner = add_hidden(column.name + "#inner", {What::inner_counts, index, number});
+      const ColumnId inner =
+          add_hidden(column.name + "#inner", {What::inner_counts, index, number});
       column.lengths = add_hidden(column.name + "#lengths", {What::lengths, index, number}, inner);
     }
     return views_[{index, number}] = add(column, {What::values, index, number});
@@ -169,7 +197,8 @@ class SchemaBuilder {
     const TreeSchema::Branch& each = schema_.branches[index];
     const auto counters = counters_of(*each.branch);
     const auto& [header_bytes, items] = each.form.entry;
-    const bool is_bare_array = header_bytes == 0 && items.size() == 1 && items.front().kind == EntryItem::Kind::rest;
+    const bool is_bare_array =
+        header_bytes == 0 && items.size() == 1 && items.front().kind == EntryItem::Kind::rest;
     if (!is_bare_array || counters.empty()) return std::nullopt;
     const std::size_t counter = indexes_.at(counters.front());
     return is_plain_count(schema_.branches[counter].form) ? std::optional(counter) : std::nullopt;
@@ -212,7 +241,8 @@ std::shared_ptr<BranchOrigin> TreeSchema::origin_of(std::size_t index) const {
   if (each.form.content == Content::values) return origin;
   origin->form = each.form.signature;
   for (const TBranch* counter : counters_of(*each.branch)) {
-    if (counter->IsA() == TBranch::Class() && counter->GetNleaves() == 1) origin->plain_counters.emplace_back(counter->GetName());
+    if (counter->IsA() == TBranch::Class() && counter->GetNleaves() == 1)
+      origin->plain_counters.emplace_back(counter->GetName());
   }
   return origin;
 }
