@@ -8,12 +8,15 @@ from benchmarks.dispatch import against_slurm
 from benchmarks.geant4 import showers
 from benchmarks.many_jobs import many_jobs
 from benchmarks.pythia import throughput, worker_memory
+from benchmarks.reading import many_streams, shared_reader
 from benchmarks.scheduling import big_cluster
 from benchmarks.sharing import changing_conditions, lazy_tables
 
 STUDIES: dict[str, Callable[[Setting, int], list[Row]]] = {
     "lazy-tables": lazy_tables,
     "conditions": changing_conditions,
+    "shared-reader": shared_reader,
+    "streams": many_streams,
     "pythia": throughput,
     "pythia-memory": worker_memory,
     "geant4": showers,
