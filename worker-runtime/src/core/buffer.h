@@ -25,13 +25,7 @@ class Buffer {
   void clear() { size_ = 0; }
 
   void resize(std::size_t size) {
-    if (size > capacity_ || !data_) {
-      const std::size_t capacity = std::max(size, 2 * capacity_);
-      decltype(data_) larger(static_cast<std::byte*>(::operator new(capacity, alignment)));
-      if (size_ != 0) std::memcpy(larger.get(), data(), size_);
-      data_ = std::move(larger);
-      capacity_ = capacity;
-    }
+    if (size > capacity_ || !data_) grow(size);
     size_ = size;
   }
 
@@ -44,6 +38,8 @@ class Buffer {
   void append(Bytes more) { std::copy(more.begin(), more.end(), extend(more.size())); }
 
  private:
+  void grow(std::size_t size);
+
   static constexpr std::align_val_t alignment{64};
   struct Free {
     void operator()(std::byte* memory) const { ::operator delete(memory, alignment); }
