@@ -137,7 +137,8 @@ TEST(Coordinator, KillsCrashesAndResumesChangeNoClusterAndNoCount) {
                              .round_robin = dice.one_in(3),
                              .compress_in_writer = dice.one_in(3),
                              .event_timeout_seconds = {},
-                             .max_bad_events = 5};
+                             .max_bad_events = 5,
+                             .shares_reader = false};
     fixture.takes_ranges = dice.one_in(2);
     for (int i = 0; i < 5; ++i) fixture.crashing.insert(dice.roll(0, 1500));
 

@@ -22,21 +22,24 @@ constexpr std::size_t longest_basket_bytes = std::size_t{1} << 30;
 std::optional<UnpackedBasket> embedded_basket(TBranch& branch, int number) {
   const TObjArray& baskets = *branch.GetListOfBaskets();
   auto* basket = number < baskets.GetSize() ? static_cast<TBasket*>(baskets[number]) : nullptr;
-  if (basket == nullptr || basket->GetBufferRef() == nullptr || basket->GetLast() < basket->GetKeylen() ||
+  if (basket == nullptr || basket->GetBufferRef() == nullptr ||
+      basket->GetLast() < basket->GetKeylen() ||
       basket->GetLast() > basket->GetBufferRef()->BufferSize()) {
     return std::nullopt;
   }
   UnpackedBasket content;
   content.key_bytes = static_cast<std::size_t>(basket->GetKeylen());
   content.data_bytes = static_cast<std::size_t>(basket->GetLast()) - content.key_bytes;
-  content.bytes.append(std::as_bytes(std::span(basket->GetBufferRef()->Buffer() + content.key_bytes, content.data_bytes)));
+  content.bytes.append(std::as_bytes(
+      std::span(basket->GetBufferRef()->Buffer() + content.key_bytes, content.data_bytes)));
   // Positions that were left out of the file, ROOT would get by reading the counter's branch.
   if (leaves_offsets_out(branch)) return content;
   const auto entries = static_cast<std::uint32_t>(basket->GetNevBuf());
   for (const Int_t* table : {basket->GetEntryOffset(), basket->GetDisplacement()}) {
     if (table == nullptr) break;
     std::byte* to = store_big(content.bytes.extend(4 * (std::size_t{entries} + 1)), entries);
-    for (const Int_t position : std::span(table, entries)) to = store_big(to, static_cast<std::uint32_t>(position));
+    for (const Int_t position : std::span(table, entries))
+      to = store_big(to, static_cast<std::uint32_t>(position));
   }
   return content;
 }
@@ -56,24 +59,28 @@ void sum_sizes(UnpackedBasket& content) {
 
 std::optional<std::uint32_t> UnpackedBasket::listed(std::size_t table, std::uint64_t index) const {
   std::uint64_t start = data_bytes;
-  if (table == 1 && start + 4 <= bytes.size()) start += 4 * (1 + std::uint64_t{load_big<std::uint32_t>(bytes.data() + start)});
+  if (table == 1 && start + 4 <= bytes.size())
+    start += 4 * (1 + std::uint64_t{load_big<std::uint32_t>(bytes.data() + start)});
   const std::uint64_t at = start + 4 * (1 + index);
   if (at + 4 > bytes.size()) return std::nullopt;
   return load_big<std::uint32_t>(bytes.data() + at);
 }
 
-BasketReader::BasketReader(Shared& shared, TBranch& branch, std::string name) : shared_(shared), name_(std::move(name)) {
+BasketReader::BasketReader(Shared& shared, TBranch& branch, std::string name)
+    : shared_(shared), name_(std::move(name)) {
   const std::uint64_t first_entry = shared.first_entry;
   // The basket that was open when the tree was written has entries only if it is embedded.
   for (int i = 0; i <= branch.GetWriteBasket(); ++i) {
     const Long64_t start = branch.GetBasketEntry()[i];
     if (start >= branch.GetEntries()) break;
-    if (auto content = embedded_basket(branch, i)) embedded_.emplace(starts_.size(), std::move(*content));
+    if (auto content = embedded_basket(branch, i))
+      embedded_.emplace(starts_.size(), std::move(*content));
     starts_.push_back(first_entry + static_cast<std::uint64_t>(start));
-    records_.push_back({static_cast<std::uint64_t>(branch.GetBasketSeek(i)), static_cast<std::uint32_t>(branch.GetBasketBytes()[i])});
+    records_.push_back({static_cast<std::uint64_t>(branch.GetBasketSeek(i)),
+                        static_cast<std::uint32_t>(branch.GetBasketBytes()[i])});
   }
   if (starts_.empty() || starts_.front() != first_entry || !std::ranges::is_sorted(starts_)) {
-    starts_ = {first_entry};
+    starts_.assign(1, first_entry);
     records_.assign(1, {});
     embedded_.clear();
   }
@@ -88,14 +95,16 @@ std::size_t BasketReader::basket_at(std::uint64_t entry) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(starts_, entry) - starts_.begin()) - 1;
 }
 
-const UnpackedBasket& BasketReader::unpack(std::uint64_t entry, Range range, UnpackedBasket& scratch) {
+const UnpackedBasket& BasketReader::unpack(std::uint64_t entry, Range range,
+                                           UnpackedBasket& scratch) {
   const std::size_t number = basket_at(entry);
   if (const auto found = embedded_.find(number); found != embedded_.end()) return found->second;
   if (kept_.number == number) return kept_;
 
   const auto [position, size] = records_[number];
   const std::uint64_t file_bytes = shared_.file->size();
-  if (size < shortest_key_bytes || size > longest_basket_bytes || position > file_bytes || size > file_bytes - position) {
+  if (size < shortest_key_bytes || size > longest_basket_bytes || position > file_bytes ||
+      size > file_bytes - position) {
     corrupt(entry, "is missing");
   }
   Buffer& record = shared_.record;
@@ -106,12 +115,14 @@ const UnpackedBasket& BasketReader::unpack(std::uint64_t entry, Range range, Unp
   // A basket's key ends with the number of entries, the end of their bytes, and a flag.
   const std::size_t raw_bytes = load_big<std::uint32_t>(key + 6);
   const std::size_t key_bytes = load_big<std::uint16_t>(key + 14);
-  if (load_big<std::uint32_t>(key) != size || key_bytes < shortest_key_bytes || key_bytes > size || raw_bytes > longest_basket_bytes) {
+  if (load_big<std::uint32_t>(key) != size || key_bytes < shortest_key_bytes || key_bytes > size ||
+      raw_bytes > longest_basket_bytes) {
     corrupt(entry, "has a damaged header");
   }
   const Range entries{starts_[number], starts_[number + 1]};
   const std::size_t data_end = load_big<std::uint32_t>(key + key_bytes - 5);
-  if (load_big<std::uint32_t>(key + key_bytes - 9) != entries.size() || data_end < key_bytes || data_end - key_bytes > raw_bytes) {
+  if (load_big<std::uint32_t>(key + key_bytes - 9) != entries.size() || data_end < key_bytes ||
+      data_end - key_bytes > raw_bytes) {
     corrupt(entry, "has a damaged header");
   }
 
