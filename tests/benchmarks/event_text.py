@@ -22,7 +22,6 @@ from benchmarks.case import HEPHERD, Case, Contender, Setting, Target, WrongOutp
 HEPMC3_LOOP = "HepMC3 reader loop"
 PYLHE = "pylhe and uproot"
 
-_LEVEL = 5
 _OUTPUT = "events.root"
 _MOMENTA = [f"Particle_{name}" for name in ("px", "py", "pz", "e", "mass")]
 _COLUMNS = {"weight", "nParticle", "Particle_pdgId", "Particle_status", *_MOMENTA}
@@ -97,28 +96,28 @@ def _grow(sample: _Sample, text: str, events: int, path: Path) -> list[float]:
     return energies
 
 
-def _verify(events: int, energies: np.ndarray, output: Path) -> None:
+def _verify(level: int, events: int, energies: np.ndarray, output: Path) -> None:
     with uproot.open(output) as file:
         tree = file["Events"]
         if differing := _COLUMNS ^ set(tree.keys()):
             raise WrongOutputError(f"branches lost or added: {sorted(differing)}")
         if tree.num_entries != events:
             raise WrongOutputError(f"{tree.num_entries} events, not {events}")
-        if file.file.compression != uproot.ZSTD(_LEVEL):
-            raise WrongOutputError(f"compressed with {file.file.compression}, not zstd:{_LEVEL}")
+        if file.file.compression != uproot.ZSTD(level):
+            raise WrongOutputError(f"compressed with {file.file.compression}, not zstd:{level}")
         if not np.array_equal(ak.flatten(tree["Particle_e"].array()).to_numpy(), energies):
             raise WrongOutputError("Particle_e differs from the input")
 
 
-def _contenders(sample: _Sample, setting: Setting) -> list[Contender]:
+def _contenders(sample: _Sample, level: int, setting: Setting) -> list[Contender]:
     events = round(setting.events * sample.events_per_skim_event)
     source, energies = _grown(sample, events)
-    verify = partial(_verify, events, energies)
-    stream = {"keep": sorted(_COLUMNS), "compression": f"zstd:{_LEVEL}"}
+    verify = partial(_verify, level, events, energies)
+    stream = {"keep": sorted(_COLUMNS), "compression": f"zstd:{level}"}
     job = toolchain.WORK / f"{sample.kind}.json"
     job.write_text(json.dumps({"input": {"files": [str(source)]}, "streams": {"events": stream}}))
     ours = [toolchain.HEPHERD, "run", job, "--out", "out", "--workers", str(setting.cores)]
-    arguments = [source, _OUTPUT, str(_LEVEL)]
+    arguments = [source, _OUTPUT, str(level)]
     loop = toolchain.program("hepmc3_loop", "HepMC3", "z")
     contenders = [
         Contender(HEPHERD, [[ours]], f"out/{_OUTPUT}", verify),
@@ -133,12 +132,14 @@ def _contenders(sample: _Sample, setting: Setting) -> list[Contender]:
 
 
 _TWICE_THE_LOOP = Target("wall_seconds", HEPMC3_LOOP, 2)
+_TARGETS = {_LHE: [_TWICE_THE_LOOP, Target("wall_seconds", PYLHE, 10)], _HEPMC: [_TWICE_THE_LOOP]}
 
 TEXT_CASES = {
-    "lhe": Case(
-        "Gzipped LHE to ROOT",
-        partial(_contenders, _LHE),
-        [_TWICE_THE_LOOP, Target("wall_seconds", PYLHE, 10)],
-    ),
-    "hepmc": Case("Gzipped HepMC to ROOT", partial(_contenders, _HEPMC), [_TWICE_THE_LOOP]),
+    f"{sample.kind}-zstd{level}": Case(
+        f"Gzipped {title} to ROOT, zstd:{level}",
+        partial(_contenders, sample, level),
+        _TARGETS[sample],
+    )
+    for title, sample in {"LHE": _LHE, "HepMC": _HEPMC}.items()
+    for level in (1, 5)
 }

@@ -32,7 +32,7 @@ void Monitor::measure(const Crew& crew, const Coordinator& coordinator, const Se
     const auto& [pid, earlier_cpu_seconds, restarts, memory_replacements] = members[i];
     const double cpu = earlier_cpu_seconds + (pid != 0 ? cpu_seconds_of(pid) : 0);
     cpu_seconds += cpu;
-    sizes.push_back({pid, pid != 0 ? resident_bytes_of(pid) : 0});
+    sizes.push_back({pid, pid != 0 ? anonymous_bytes_of(pid) : 0});
     if (i >= first_reader && i - first_reader < readers_.size()) {
       SharedReader& reader = readers_[i - first_reader];
       reader = {std::max(reader.cpu_seconds, cpu), restarts};
@@ -47,22 +47,27 @@ void Monitor::measure(const Crew& crew, const Coordinator& coordinator, const Se
     worker.memory_replacements = memory_replacements;
   }
   cpu_seconds_ = std::max(cpu_seconds_, cpu_seconds);
-  if (memory_is_due(sizes)) measure_memory(sizes, setting);
+  // A process that maps more of the shared memory adds nothing to the job's.
+  const std::uint64_t shared_bytes =
+      setting.arena.resident_bytes() + setting.payloads.resident_bytes();
+  if (memory_is_due(sizes, shared_bytes)) measure_memory(sizes, shared_bytes);
 }
 
-bool Monitor::memory_is_due(const std::vector<Size>& sizes) const {
+bool Monitor::memory_is_due(const std::vector<Size>& sizes, std::uint64_t shared_bytes) const {
   const auto steady = [](const Size& size, const Size& before) {
-    const auto [less, more] = std::minmax(size.resident_bytes, before.resident_bytes);
+    const auto [less, more] = std::minmax(size.anonymous_bytes, before.anonymous_bytes);
     return size.pid == before.pid &&
            static_cast<double>(more - less) <= steady_share * static_cast<double>(more);
   };
-  return memory_cpu_seconds_ < free_cpu_seconds + most_cpu_share * cpu_seconds_ ||
+  const auto [least, most] = std::minmax(shared_bytes, shared_bytes_);
+  return static_cast<double>(most - least) > steady_share * static_cast<double>(pss_bytes_) ||
+         memory_cpu_seconds_ < free_cpu_seconds + most_cpu_share * cpu_seconds_ ||
          now() - memory_time_ >= longest_gap_seconds || !std::ranges::equal(sizes, sizes_, steady);
 }
 
-void Monitor::measure_memory(const std::vector<Size>& sizes, const Setting& setting) {
+void Monitor::measure_memory(const std::vector<Size>& sizes, std::uint64_t shared_bytes) {
   const double start = cpu_seconds_of_this_thread();
-  std::uint64_t unmapped = setting.arena.resident_bytes() + setting.payloads.resident_bytes();
+  std::uint64_t unmapped = shared_bytes_ = shared_bytes;
   pss_bytes_ = 0;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const Memory memory = sizes[i].pid != 0 ? memory_of(sizes[i].pid) : Memory{};

@@ -42,11 +42,11 @@ class Monitor {
  private:
   struct Size {
     pid_t pid = 0;
-    std::uint64_t resident_bytes = 0;
+    std::uint64_t anonymous_bytes = 0;
   };
 
-  bool memory_is_due(const std::vector<Size>& sizes) const;
-  void measure_memory(const std::vector<Size>& sizes, const Setting& setting);
+  bool memory_is_due(const std::vector<Size>& sizes, std::uint64_t shared_bytes) const;
+  void measure_memory(const std::vector<Size>& sizes, std::uint64_t shared_bytes);
 
   std::vector<Worker> workers_;
   std::vector<SharedReader> readers_;
@@ -56,6 +56,7 @@ class Monitor {
   /// When memory was last measured, and the processes then.
   double memory_time_ = 0;
   std::vector<Size> sizes_;
+  std::uint64_t shared_bytes_ = 0;
   double memory_cpu_seconds_ = 0;
 };
 

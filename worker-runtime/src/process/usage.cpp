@@ -17,6 +17,16 @@ double seconds_on(clockid_t clock) {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+/// All that is resident, and what of that is files or shared memory.
+std::pair<std::uint64_t, std::uint64_t> statm_bytes_of(pid_t pid) {
+  std::uint64_t size = 0;
+  std::uint64_t resident = 0;
+  std::uint64_t shared = 0;
+  std::ifstream(std::format("/proc/{}/statm", pid)) >> size >> resident >> shared;
+  const auto page_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  return {resident * page_bytes, shared * page_bytes};
+}
+
 }  // namespace
 
 Memory parse_memory(std::istream& text) {
@@ -40,11 +50,11 @@ Memory memory_of(pid_t pid) {
   return parse_memory(text);
 }
 
-std::uint64_t resident_bytes_of(pid_t pid) {
-  std::uint64_t size = 0;
-  std::uint64_t pages = 0;
-  std::ifstream(std::format("/proc/{}/statm", pid)) >> size >> pages;
-  return pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+std::uint64_t resident_bytes_of(pid_t pid) { return statm_bytes_of(pid).first; }
+
+std::uint64_t anonymous_bytes_of(pid_t pid) {
+  const auto [resident, shared] = statm_bytes_of(pid);
+  return resident - shared;
 }
 
 double cpu_seconds_of(pid_t pid) {

@@ -23,6 +23,8 @@ Memory memory_of(pid_t pid);
 
 /// Far cheaper than `memory_of`, which walks every page.
 std::uint64_t resident_bytes_of(pid_t pid);
+/// Of those, the ones that are neither of files nor of shared memory.
+std::uint64_t anonymous_bytes_of(pid_t pid);
 
 /// User and system time; zero for a process that has ended.
 double cpu_seconds_of(pid_t pid);

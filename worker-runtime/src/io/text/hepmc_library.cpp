@@ -74,7 +74,7 @@ void HepmcLibrary::make_reader() {
   }
 }
 
-const HepMC3::GenEvent& HepmcLibrary::read(std::string& text) {
+HepMC3::GenEvent& HepmcLibrary::read(std::string& text) {
   memory_.show(text);
   stream_.clear();
   misread_field.clear();

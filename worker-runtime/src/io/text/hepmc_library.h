@@ -17,7 +17,7 @@ class HepmcLibrary {
   explicit HepmcLibrary(Dialect dialect);
 
   /// Of `HepmcLines`. The event lasts until the next call. Throws `BadText`.
-  const HepMC3::GenEvent& read(std::string& text);
+  HepMC3::GenEvent& read(std::string& text);
 
  private:
   struct Memory : std::streambuf {

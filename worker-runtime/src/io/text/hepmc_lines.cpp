@@ -58,7 +58,7 @@ void check_units(std::string_view line) {
   throw BadText(std::format("its units are {}, and not GEV or MEV with MM or CM", excerpt(line)));
 }
 
-void check_incoming(std::string_view line, std::size_t particles) {
+std::string_view checked_incoming(std::string_view line, std::size_t particles) {
   const std::size_t open = line.find('[');
   const std::size_t close = line.find(']');
   bool is_valid = open < close && close != std::string_view::npos &&
@@ -70,6 +70,7 @@ void check_incoming(std::string_view line, std::size_t particles) {
   }
   if (!is_valid) throw BadText(std::format("{} lists no particles of the event", excerpt(line)));
   expect_position(line.substr(close + 1), line);
+  return line.substr(open + 1, close - open - 1);
 }
 
 }  // namespace
@@ -79,6 +80,7 @@ void HepmcLines::prepare(std::string_view event, Dialect dialect) {
   weight_names.clear();
   vertices_.clear();
   end_vertices_.clear();
+  shortcuts.clear();
   particles = weights = produced = stated_ = 0;
   const bool is_clean = has_single_blanks(event);
   if (!is_clean && event.find('\0') != std::string_view::npos) throw BadText("it has zero bytes");
@@ -104,6 +106,7 @@ void HepmcLines::prepare(std::string_view event, Dialect dialect) {
   } else if (particles != stated_) {
     throw BadText(std::format("it has {} particles, but states {}", particles, stated_));
   }
+  shortcuts.apply(text);
 }
 
 std::string_view HepmcLines::with_single_blanks(std::string_view line) {
@@ -130,14 +133,17 @@ void HepmcLines::add_version_3(std::string_view line) {
       stated_ = static_cast<std::size_t>(std::max(fields.number<int>("its count of particles"), 0));
       expect_position(fields.rest(), line);
       break;
-    case 'P':
+    case 'P': {
       fields.number<int>("a particle's id");
-      produced += fields.number<int>("a particle's origin") != 0 ? 1 : 0;
+      const int origin = fields.number<int>("a particle's origin");
       expect_fields(fields.rest(), {7}, line);
+      shortcuts.add_particle(origin, text.size() - fields.rest().size());
+      produced += origin != 0 ? 1 : 0;
       ++particles;
       break;
+    }
     case 'V':
-      check_incoming(line, stated_);
+      shortcuts.add_vertex(fields.number<int>("a vertex's id"), checked_incoming(line, stated_));
       break;
     case 'W':
       weights = static_cast<std::size_t>(std::ranges::count(line, ' '));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/text/event_file.h"
+#include "io/text/hepmc_shortcuts.h"
 
 namespace hepherd::text {
 
@@ -28,6 +29,8 @@ class HepmcLines {
   std::size_t weights = 0;
   /// Version 3 only: the particles that name a mother or a vertex.
   std::size_t produced = 0;
+  /// Version 3 only: how `text` differs from the event.
+  VertexShortcuts shortcuts;
   /// Version 2 only: the `N` line, which the library is not given.
   std::string weight_names;
 

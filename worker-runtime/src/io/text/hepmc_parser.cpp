@@ -25,12 +25,13 @@ class HepmcParser final : public EventParser {
 
   void parse(std::string_view text, EventColumns& columns) override {
     lines_.prepare(text, head_.dialect);
-    const HepMC3::GenEvent& event = library_.read(lines_.text);
+    HepMC3::GenEvent& event = library_.read(lines_.text);
+    const bool is_version_3 = head_.dialect == Dialect::hepmc3;
+    if (is_version_3) lines_.shortcuts.restore_ids(event);
     columns.put(Slot::event_number, lines_.event_number);
     write_weights(event.weights(), columns);
     graph_.write_particles(event, columns);
     graph_.link(event);
-    const bool is_version_3 = head_.dialect == Dialect::hepmc3;
     if (graph_.particles() != lines_.particles ||
         (is_version_3 && graph_.produced() != lines_.produced)) {
       throw BadText("HepMC3 cannot link all its particles to their vertices");
