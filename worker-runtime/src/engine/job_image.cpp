@@ -103,7 +103,8 @@ JobImage::JobImage(const Setting& setting, Activity& activity)
     const Executor::Outlet& outlet = executors_.front().outlet(stream);
     // A header that cannot be written must not wait for the job's end to say so.
     const auto has_origin = [](const Column& column) { return column.origin != nullptr; };
-    if (std::ranges::any_of(pipeline_.stream_columns(stream).columns, has_origin)) outlet.sink->overhead();
+    if (std::ranges::any_of(pipeline_.stream_columns(stream).columns, has_origin))
+      outlet.sink->overhead();
     plan_.streams.push_back(plan_stream(job, stream, outlet.layout, *outlet.sink, plan_));
   }
   if (job.execution.workers != 0U) setting.formats.rehearse_output();

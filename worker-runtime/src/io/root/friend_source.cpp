@@ -148,8 +148,11 @@ class FriendSource final : public Source {
   }
 
   bool is_loosened(const Column& column) const {
-    const auto is_loose = [&](ColumnId id) { return id < columns_.size() && loosened_.contains(columns_[id].name); };
-    return (column.parent && is_loose(*column.parent)) || std::ranges::any_of(column.parts, is_loose);
+    const auto is_loose = [&](ColumnId id) {
+      return id < columns_.size() && loosened_.contains(columns_[id].name);
+    };
+    return (column.parent && is_loose(*column.parent)) ||
+           std::ranges::any_of(column.parts, is_loose);
   }
 
   /// Leaves it only its values.

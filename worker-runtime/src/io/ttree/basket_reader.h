@@ -19,7 +19,8 @@ struct UnpackedBasket {
   std::optional<std::size_t> number;
   Range entries;
   /// The entries' bytes; then often a table of their positions, and rarely one of those that they
-  /// had when they were written. Each table follows its own length, and counts from the key's start.
+  /// had when they were written. Each table follows its own length, and counts from the key's
+  /// start.
   Buffer bytes;
   std::size_t data_bytes = 0;
   std::size_t key_bytes = 0;

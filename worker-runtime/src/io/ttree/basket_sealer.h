@@ -22,7 +22,8 @@ class BasketSealer {
   static std::uint32_t raw_bytes_of(const std::byte* basket);
 
  private:
-  /// Makes `raw_` the entries as a basket holds them, and `starts_` where each starts and the last ends.
+  /// Makes `raw_` the entries as a basket holds them, and `starts_` where each starts and the last
+  /// ends.
   void encode(ClusterReader& cluster, std::size_t column, std::uint32_t key_bytes);
 
   const OutputLayout& layout_;

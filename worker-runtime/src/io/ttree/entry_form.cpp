@@ -37,7 +37,8 @@ template <class Float>
 void unpack_floats(Bytes stored, std::size_t count, Packing packing, Buffer& values) {
   auto* to = reinterpret_cast<Float*>(values.extend(count * sizeof(Float)));
   if (count == 0) return;
-  TBufferFile from(TBuffer::kRead, static_cast<Int_t>(stored.size()), const_cast<std::byte*>(stored.data()), false);
+  TBufferFile from(TBuffer::kRead, static_cast<Int_t>(stored.size()),
+                   const_cast<std::byte*>(stored.data()), false);
   if (packing.factor != 0) {
     from.ReadFastArrayWithFactor(to, static_cast<Int_t>(count), packing.factor, packing.low);
   } else {
@@ -69,7 +70,8 @@ std::optional<Bytes> find_item(Bytes rest, const EntryForm& form, std::size_t wa
       size *= number_in(*count);
     } else if (item.kind == Kind::rest) {
       size = rest.size();
-      for (const EntryItem& later : std::span(form.items).subspan(i + 1)) size -= later.stored_unit_bytes();
+      for (const EntryItem& later : std::span(form.items).subspan(i + 1))
+        size -= later.stored_unit_bytes();
       if (size % item.stored_unit_bytes() != 0) return std::nullopt;
     }
     const auto bytes = item.kind == Kind::sized ? take_sized(rest, item) : take_bytes(rest, size);

@@ -16,7 +16,8 @@ class LinkTracer {
   explicit LinkTracer(const OriginTree& tree);
 
   /// `entry` counts from the tree's first, and has `bytes` at `position` in its basket.
-  void add_links(const std::vector<int>& branch_position, std::uint64_t entry, Bytes bytes, std::uint64_t position, std::vector<std::uint32_t>& links);
+  void add_links(const std::vector<int>& branch_position, std::uint64_t entry, Bytes bytes,
+                 std::uint64_t position, std::vector<std::uint32_t>& links);
 
  private:
   InputFile file_;

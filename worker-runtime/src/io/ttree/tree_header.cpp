@@ -59,16 +59,21 @@ class ClusteredTree : public Tree {
 TLeaf& leaf_of(TBranch& branch) { return *static_cast<TLeaf*>(branch.GetListOfLeaves()->At(0)); }
 
 char letter_of(const Column& column) {
-  if (column.type_name == "Long_t" || column.type_name == "ULong_t") return column.type == Type::int64 ? 'G' : 'g';
+  if (column.type_name == "Long_t" || column.type_name == "ULong_t")
+    return column.type == Type::int64 ? 'G' : 'g';
   return std::string_view("OBbSsIiLlFD").at(static_cast<std::size_t>(column.type));
 }
 
 /// For an array whose counter is hidden. One that was a vector in the input keeps its class.
 std::string class_of(const Column& column) {
-  constexpr std::array names{"bool", "char", "unsigned char", "short", "unsigned short", "int", "unsigned int", "Long64_t", "ULong64_t", "float", "double"};
+  constexpr std::array names{"bool",           "char",  "unsigned char", "short",
+                             "unsigned short", "int",   "unsigned int",  "Long64_t",
+                             "ULong64_t",      "float", "double"};
   if (column.is_text) return "string";
-  const bool was_vector = column.type_name.starts_with("vector<") || column.type_name.starts_with("ROOT::VecOps::RVec<");
-  const TClass* known = was_vector ? TClass::GetClass(column.type_name.c_str(), true, true) : nullptr;
+  const bool was_vector = column.type_name.starts_with("vector<") ||
+                          column.type_name.starts_with("ROOT::VecOps::RVec<");
+  const TClass* known =
+      was_vector ? TClass::GetClass(column.type_name.c_str(), true, true) : nullptr;
   if (known != nullptr && known->IsLoaded()) return column.type_name;
   return std::format("vector<{}>", names.at(static_cast<std::size_t>(column.type)));
 }
@@ -83,7 +88,8 @@ std::string dimensions_of(const Column& column, const std::string& counter) {
 TBranch* add_leaf_branch(TTree& tree, const Column& column, TBranch* counter) {
   const std::string counter_name = counter != nullptr ? leaf_of(*counter).GetName() : "";
   if (counter != nullptr) leaf_of(*counter).SetName("hepherd_counter");
-  const auto list = std::format("hepherd_leaf{}/{}", dimensions_of(column, "hepherd_counter"), letter_of(column));
+  const auto list =
+      std::format("hepherd_leaf{}/{}", dimensions_of(column, "hepherd_counter"), letter_of(column));
   TBranch* branch = tree.Branch(column.name.c_str(), static_cast<void*>(nullptr), list.c_str());
   if (counter != nullptr) leaf_of(*counter).SetName(counter_name.c_str());
   const std::string name = column.leaf_name.value_or(column.name);
@@ -112,7 +118,8 @@ std::vector<TBranch*> add_branches(TTree& tree, const Columns& columns, Grafter&
   return branches;
 }
 
-void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::size_t column, std::size_t columns) {
+void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::size_t column,
+                 std::size_t columns) {
   WrittenBasket basket;
   Long64_t entries = 0;
   std::uint32_t largest_count = 0;
@@ -123,7 +130,8 @@ void add_baskets(TBranch& branch, std::span<const BasketRecord> records, std::si
     largest_count = std::max(largest_count, records[i].largest_count);
   }
   branch.AddLastBasket(entries);
-  if (branch.GetListOfLeaves()->GetEntriesFast() == 1) raise_maximum(branch, 0, static_cast<int>(largest_count));
+  if (branch.GetListOfLeaves()->GetEntriesFast() == 1)
+    raise_maximum(branch, 0, static_cast<int>(largest_count));
 }
 
 template <class Tree>
@@ -135,9 +143,11 @@ void write_as(TFile& root, const OutputLayout& layout, std::span<const BasketRec
   tree.SetNameTitle(base_name(input.tree_path).c_str(), input.tree_title.c_str());
   tree.SetDirectory(&directory);
   const auto branches = add_branches(tree, layout.columns, grafter);
-  for (std::size_t i = 0; i < branches.size(); ++i) add_baskets(*branches[i], records, i, branches.size());
+  for (std::size_t i = 0; i < branches.size(); ++i)
+    add_baskets(*branches[i], records, i, branches.size());
   std::vector<Long64_t> cluster_sizes;
-  for (std::size_t i = 0; i < records.size(); i += branches.size()) cluster_sizes.push_back(records[i].entries);
+  for (std::size_t i = 0; i < records.size(); i += branches.size())
+    cluster_sizes.push_back(records[i].entries);
   tree.set_clusters(cluster_sizes);
   if constexpr (!std::is_same_v<Tree, TTree>) tree.count_variables();
   grafter.finish(tree, root, tree.GetEntries());

@@ -8,8 +8,8 @@
 
 namespace hepherd {
 
-/// A tree as columns. A branch of plain numbers is one column. Any other is copied as a hidden column
-/// of bytes, and what can be read inside those is a view.
+/// A tree as columns. A branch of plain numbers is one column. Any other is copied as a hidden
+/// column of bytes, and what can be read inside those is a view.
 struct TreeSchema {
   struct Branch {
     /// Lasts as long as the file.
@@ -21,7 +21,16 @@ struct TreeSchema {
   };
   /// Where a column's values come from.
   struct Reading {
-    enum class What : std::uint8_t { nothing, plain, entry_sizes, entry_bytes, values, counts, inner_counts, lengths };
+    enum class What : std::uint8_t {
+      nothing,
+      plain,
+      entry_sizes,
+      entry_bytes,
+      values,
+      counts,
+      inner_counts,
+      lengths
+    };
 
     What what = What::nothing;
     std::size_t branch = 0;

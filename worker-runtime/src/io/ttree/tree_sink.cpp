@@ -26,7 +26,8 @@ class TreeSink final : public Sink {
   explicit TreeSink(OutputLayout layout) : layout_(std::move(layout)), sealer_(layout_) {}
 
   void seal(ClusterReader& cluster, std::size_t first, std::size_t last, Buffer& block) override {
-    const auto count = static_cast<BlockCount>(std::ranges::count_if(std::span(layout_.columns).subspan(first, last - first), has_branch));
+    const auto count = static_cast<BlockCount>(
+        std::ranges::count_if(std::span(layout_.columns).subspan(first, last - first), has_branch));
     block.resize(sizeof count + count * sizeof(BasketRecord));
     store(block.data(), count);
     for (std::size_t column = first, at = sizeof count; column < last; ++column) {
@@ -144,7 +145,9 @@ void check_one_header_each(const Columns& columns) {
     const OriginTree* tree = origin->trees.front().get();
     if (headers.try_emplace(name.substr(0, name.find('.')), tree).first->second == tree) continue;
     throw Refusal("unsupported_column", "input",
-                  std::format("the first file's object has no member '{0}', which '{1}' has. Put that file first, or add drop: ['{0}'].", name, tree->file));
+                  std::format("the first file's object has no member '{0}', which '{1}' has. Put "
+                              "that file first, or add drop: ['{0}'].",
+                              name, tree->file));
   }
 }
 
