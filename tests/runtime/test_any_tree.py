@@ -12,11 +12,21 @@ from runtime.command import job_on, job_on_files
 from runtime.gate import Gate
 from runtime.parts import SplitJob
 from runtime.root_program import compile_dictionary, run_macro
+from runtime.small_files import write_file
 
 SEEDS = 8
 ENTRIES = 300  # of the tree with every kind
 THIRDS = {"filter": "id % 3 != 1"}
 KEPT = np.flatnonzero(np.arange(ENTRIES) % 3 != 1)
+TWICE = """
+class Processor:
+    def __init__(self, setup):
+        setup.reads("Hit.x")
+        setup.writes("twice", "float32[Hit_]")
+
+    def process(self, events):
+        return {"twice": 2 * events["Hit.x"]}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +163,30 @@ def test_some_members_of_an_object_can_be_kept_or_replaced(command, every_kind):
     ]
     with uproot.open(output) as file:
         assert "Hit.tag" not in file["Events"]["Hit"]
+
+
+def test_a_change_that_an_object_could_not_take_is_refused(command, trees, every_kind):
+    packed = job_on(every_kind, {"define": {"Hit.energy": "Hit.energy * 2"}})
+    assert "'Hit.energy' is packed inside its object" in command.refusal(packed)
+    job = job_on_files([trees / "others.root"], {"define": {"header.run": "9"}}, tree="listed")
+    assert "'x' is counted by a leaf of 'header'" in command.refusal(job)
+
+
+def test_a_new_array_as_long_as_a_collection_is_a_vector(command, every_kind, tmp_path):
+    (tmp_path / "twice.py").write_text(TWICE)
+    job = job_on(every_kind, {"processor": "twice.py"}, streams={"all": {"keep": ["Hit", "twice"]}})
+    with uproot.open(command.run(job).out / "all.root") as file:
+        twice, x = file["Events/twice"], file["Events/Hit/Hit.x"]
+        assert twice.typename == "std::vector<float>"
+        assert twice.array().tolist() == (2 * x.array()).tolist()
+
+
+def test_a_vector_that_a_file_lacks_can_be_left_empty(command, every_kind, tmp_path):
+    other = write_file(tmp_path / "other.root", Events={"id": np.array([-1], np.int32)})
+    job = job_on_files([other, every_kind], missing_columns={"floats": 0})
+    output = command.run(job | {"streams": {"all": {"keep": ["floats"]}}}).out / "all.root"
+    [written], [original] = _arrays(output, "floats"), _arrays(every_kind, "floats")
+    assert written.tolist() == [[], *original.tolist()]
 
 
 def test_a_tntuple_stays_one_and_its_last_cycle_is_read(command, trees, library, tmp_path):

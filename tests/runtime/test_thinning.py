@@ -81,7 +81,8 @@ def test_an_index_is_reindexed_dropped_or_waived(command, small):
 
 def test_vectors_and_members_of_a_collection_are_thinned(command, data):
     path = data / "uproot-mc10events.root"
-    stream = {"keep": ["GenParticle"], "thin": {"GenParticle": {"where": "GenParticle.pt > 30"}}}
+    thin = {"where": "GenParticle.pt > 30", "waive": ["GenParticle.parent"]}
+    stream = {"keep": ["GenParticle"], "thin": {"GenParticle": thin}}
     written = command.run(job_on(path, streams={"all": stream})).out / "all.root"
     with uproot.open(path) as source, uproot.open(written) as output:
         theirs, ours = (file["Events/GenParticle"].arrays() for file in (source, output))
@@ -98,6 +99,29 @@ def test_vectors_and_members_of_a_collection_are_thinned(command, data):
         assert ours["muoniso"].typename == theirs["muoniso"].typename
         expected = theirs["muoniso"].array()[theirs["muonq"].array() > 0]
         assert ours["muoniso"].array().tolist() == expected.tolist()
+
+
+def test_an_index_is_known_by_its_name_and_only_for_its_own_collection(command, tmp_path):
+    indexes = {
+        "Jet": ["Muon_jetIdx", "JetPFCands_jetIdx"],
+        "FatJet": ["FatJetPFCands_jetIdx"],
+        "GenJet": ["Jet_genJetIdx"],
+        "Muon": ["Tau_muIdx", "idx_muon"],
+        "Particle": ["Particle_mother1"],
+    }
+    names = [f"{each}_pt" for each in indexes] + [name for row in indexes.values() for name in row]
+    path = write_file(tmp_path / "in.root", Events={name: [[0]] for name in names})
+    for collection, its in indexes.items():
+        stream = {"thin": {collection: {"where": f"{collection}_pt > 0"}}}
+        assert f"reindex: {its}." in _refusal(command, job_on(path, streams={"all": stream}))
+
+
+def test_counters_beside_the_arrays_follow_unless_waived(command, tmp_path):
+    columns = {"jet_pt": [[1.0, 30.0]], "NJets": [2], "jet_n": [5]}
+    stream = {"thin": {"jet": {"where": "jet_pt > 20", "waive": ["jet_n"]}}}
+    job = job_on(write_file(tmp_path / "in.root", Events=columns), streams={"all": stream})
+    written = _read(command.run(job).out / "all.root")
+    assert (written.NJets.tolist(), written.jet_n.tolist()) == ([1], [5])
 
 
 def test_a_mask_of_another_length_is_a_bad_event(command, small):

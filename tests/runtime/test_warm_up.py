@@ -82,7 +82,8 @@ def test_a_job_whose_warm_up_fails_runs_without_one(command, journal, fault):
     job = job_on(EVENTS, journal.probe(mode=f"{fault}_in_warm_up"), COUNT, execution=execution)
     outcome = command.run(job)
     assert outcome.report["warm_up"]["outcome"] == "failed"
-    assert any("warm-up" in warning for warning in outcome.report["warnings"])
+    [warning] = [each for each in outcome.report["warnings"] if "warm-up failed" in each]
+    assert ("SIGKILL" in warning) == (fault == "hang")
     _assert_each_counts_once(outcome, range(EVENTS))
 
 

@@ -229,6 +229,11 @@ void write_others(const std::string& path) {
   int id = 0;
   Track track;
   ragged.Branch("id", &id);
+  TTree listed("listed", "");
+  std::array<int, 2> header{7, 2};
+  listed.Branch("header", header.data(), "run/I:n/I");
+  listed.Branch("x", header.data(), "x[n]/I");
+  listed.Fill();
   TTree partial("partial", "");
   Record record;
   roll_record(record);

@@ -55,14 +55,12 @@ bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-std::string list_names(const std::vector<std::string>& names) {
+std::string list_names(const std::vector<std::string>& names, std::size_t most) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(names.size(), most_listed_names); ++i) {
+  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) {
     text += (i ? ", '" : "'") + names[i] + "'";
   }
-  return names.size() > most_listed_names
-             ? std::format("{} and {} more", text, names.size() - most_listed_names)
-             : text;
+  return names.size() > most ? std::format("{} and {} more", text, names.size() - most) : text;
 }
 
 }  // namespace hepherd

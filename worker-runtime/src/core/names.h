@@ -16,6 +16,6 @@ bool matches(const std::string& pattern, const std::string& name);
 inline constexpr std::size_t most_listed_names = 8;
 
 /// The first few names, quoted, with commas between them.
-std::string list_names(const std::vector<std::string>& names);
+std::string list_names(const std::vector<std::string>& names, std::size_t most = most_listed_names);
 
 }  // namespace hepherd

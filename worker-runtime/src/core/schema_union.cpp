@@ -62,6 +62,17 @@ void SchemaUnion::add_missing(const std::string& name, const MissingColumn& stan
   origins_.emplace_back();
 }
 
+void SchemaUnion::loosen_missing_vectors(const Input& input) {
+  for (ColumnId id = 0; id < all_.size(); ++id) {
+    Column& column = all_[id];
+    const bool is_vector =
+        column.is_numeric() && !column.parent && column.counter && all_[*column.counter].is_hidden;
+    if (is_vector && !column.origin && !is_everywhere(id) &&
+        find_stand_in(input, column.name) != nullptr)
+      column.parts.clear();
+  }
+}
+
 bool SchemaUnion::is_everywhere(ColumnId id) const {
   return std::ranges::all_of(variants_, [&](const Variant& variant) {
     const auto found = variant.types.find(all_[id].name);

@@ -18,6 +18,9 @@ class SchemaUnion {
   /// Adds a column that no file has, with the type of the value that stands in for it.
   void add_missing(const std::string& name, const MissingColumn& stand_in);
 
+  /// Has a vector that some file lacks, and that has a stand-in, written from its values.
+  void loosen_missing_vectors(const Input& input);
+
   const Columns& columns() const { return all_; }
   bool is_everywhere(ColumnId id) const;
   /// Refuses the job if a file has one of `used` with another type, or lacks it and has no

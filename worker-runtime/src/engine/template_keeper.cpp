@@ -14,7 +14,8 @@ void TemplateKeeper::start_if_missing() {
   std::construct_at(&activities_.back());
   const std::vector kept{theirs.get(), setting_.arena.descriptor(), setting_.payloads.descriptor()};
   child_.member.pid = fork_child(kept, [&] {
-    Channel supervisor(std::move(theirs));
+    // It stays open as an exception unwinds, or the supervisor would kill us before our last words.
+    static Channel supervisor(std::move(theirs));
     run_template(setting_, supervisor, activities_);
   });
   child_.channels.emplace_back(std::move(ours));

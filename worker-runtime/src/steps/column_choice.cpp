@@ -40,14 +40,18 @@ bool is_matched(const std::string& pattern, ColumnId id, const Scope& scope) {
          (column.parent && is_matched(pattern, *column.parent, scope));
 }
 
-std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope) {
+std::string yaml_names(const std::vector<ColumnId>& ids, const Scope& scope) {
   std::string names;
   for (const ColumnId id : ids) {
     names += names.empty() ? "'" : ", '";
     for (const char letter : scope[id].name) names.append(letter == '\'' ? 2 : 1, letter);
     names += '\'';
   }
-  return "drop: [" + names + "]";
+  return "[" + names + "]";
+}
+
+std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope) {
+  return "drop: " + yaml_names(ids, scope);
 }
 
 std::set<ColumnId> matching(const std::vector<std::string>& patterns, const std::string& place,

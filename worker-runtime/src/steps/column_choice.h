@@ -12,6 +12,8 @@ namespace hepherd {
 /// By a name of its own, or of what it is a member of.
 bool is_matched(const std::string& pattern, ColumnId id, const Scope& scope);
 
+/// All their names, as a list in YAML.
+std::string yaml_names(const std::vector<ColumnId>& ids, const Scope& scope);
 /// What to put in a job file to leave these columns out.
 std::string drop_line(const std::vector<ColumnId>& ids, const Scope& scope);
 

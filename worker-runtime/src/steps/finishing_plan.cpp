@@ -61,7 +61,8 @@ class FinishingPlanner {
       const auto is_it = [&](const std::string& pattern) {
         return is_matched(pattern, id, scope_);
       };
-      if (thinning.columns.empty() && (is_it(name + "_*") || is_it(name))) arrays.insert(id);
+      if (thinning.columns.empty() && (is_it(name + "_*") || is_it(name + ":*") || is_it(name)))
+        arrays.insert(id);
     }
     std::erase_if(arrays, [&](ColumnId id) {
       const Column& column = scope_[id];
@@ -71,7 +72,7 @@ class FinishingPlanner {
     if (!arrays.empty()) return arrays;
     std::vector<std::string> known;
     for (const auto& each : scope_.visible_names())
-      known.push_back(each.substr(0, each.find_first_of("_.")));
+      known.push_back(each.substr(0, each.find_first_of("_.:")));
     throw Refusal(
         "unknown_column", place_of(index),
         thinning.columns.empty()
@@ -89,6 +90,7 @@ class FinishingPlanner {
         counters.insert(*counter);
     }
     const auto is_counter = [&](ColumnId id) { return counters.contains(id); };
+    std::vector<ColumnId> rigid;
     for (const ColumnId id : chosen_) {
       const Column& column = scope_[id];
       const bool shares_counter =
@@ -96,15 +98,21 @@ class FinishingPlanner {
           (!column.is_group && std::ranges::any_of(column.parts, is_counter));
       if (!arrays.contains(id) && !shares_counter) continue;
       if (!column.is_numeric() || !column.counter || (column.parent && !column.parts.empty())) {
-        throw Refusal(
-            "unsupported_column", place_of(index),
-            std::format("'{}' holds {}, whose elements cannot be removed. Add {}{}.", column.name,
-                        describe_type(column, scope_.columns()), drop_line({id}, scope_),
-                        shares_counter ? "" : ", or leave it out of columns"));
+        rigid.push_back(id);
       }
       change_of(id).thinned_by = index;
     }
-    add_loose_counters(stream_.thin[index].collection, counters);
+    if (!rigid.empty()) {
+      const Column& first = scope_[rigid.front()];
+      throw Refusal(
+          "unsupported_column", place_of(index),
+          std::format("'{}' holds {}{}, whose elements cannot be removed. Add {}, or name the "
+                      "collection's arrays in columns.",
+                      first.name, describe_type(first, scope_.columns()),
+                      first.parent && first.is_numeric() ? " that are packed inside an object" : "",
+                      drop_line(rigid, scope_)));
+    }
+    add_loose_counters(stream_.thin[index], counters);
     for (const ColumnId counter : counters) {
       if (replaced_.contains(counter)) {
         throw Refusal(
@@ -117,11 +125,15 @@ class FinishingPlanner {
   }
 
   /// Vectors need no counter, yet files often have one beside them.
-  void add_loose_counters(const std::string& name, std::set<ColumnId>& counters) const {
-    for (const auto& each : {"n" + name, "n_" + name, name + "_n", name + "_size"}) {
-      const auto id = scope_.find_own(each);
-      if (id && kept_.contains(*id) && scope_[*id].is_whole_number() && !scope_.is_counter(*id))
-        counters.insert(*id);
+  void add_loose_counters(const Thinning& thinning, std::set<ColumnId>& counters) const {
+    for (const ColumnId id : chosen_) {
+      const auto is_it = [&](const std::string& pattern) {
+        return is_matched(pattern, id, scope_);
+      };
+      if (scope_[id].is_whole_number() && looks_like_count(scope_[id].name, thinning.collection) &&
+          !scope_.is_counter(id) && std::ranges::none_of(thinning.waive, is_it)) {
+        counters.insert(id);
+      }
     }
   }
 
@@ -152,22 +164,23 @@ class FinishingPlanner {
     const Thinning& thinning = stream_.thin[index];
     const auto waived =
         matching(thinning.waive, place_of(index) + ".waive", scope_.visible(), scope_, &warnings_);
-    std::vector<std::string> stale;
+    std::vector<ColumnId> stale;
     for (const ColumnId id : chosen_) {
       const bool is_mended = changes_.contains(id) && changes_.at(id).points_into;
       if (is_integer(scope_[id].type) && !scope_[id].is_text && !scope_.is_counter(id) &&
           !is_mended && !waived.contains(id) &&
           looks_like_index(scope_[id].name, thinning.collection, scope_)) {
-        stale.push_back(scope_[id].name);
+        stale.push_back(id);
       }
     }
     if (stale.empty()) return;
     throw Refusal(
         "stale_index", place_of(index),
-        std::format("{0} would point at the wrong elements of '{1}' once it is thinned. Add "
-                    "reindex: [{0}]; or drop {2}; or, if {3} no index into it, add waive.",
-                    list_names(stale), thinning.collection, stale.size() == 1 ? "it" : "them",
-                    stale.size() == 1 ? "it is" : "they are"));
+        std::format(
+            "'{0}'{1} would point at the wrong elements of '{2}' once it is thinned. Add reindex: "
+            "{3}. What is no index into it, or is not needed, goes in waive or drop.",
+            scope_[stale.front()].name, stale.size() == 1 ? "" : " and others", thinning.collection,
+            yaml_names(stale, scope_)));
   }
 
   /// A column's own name wins, and else the first glob.

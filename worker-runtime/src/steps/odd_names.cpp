@@ -77,7 +77,7 @@ Respelled respell_odd_names(const std::string& expression, const std::string& pl
     if (tokens[i].starts_with('`')) found = {quoted_name(tokens[i], place, scope), i};
     if (!found && !is_member) found = joined_name(source, i, scope);
     if (!found) continue;
-    result.text.append(copied, tokens[i].data());
+    result.text.append(copied, tokens[i].begin());
     result.text += identifier_for(found->column, source, scope, result);
     i = found->last;
     copied = tokens[i].data() + tokens[i].size();

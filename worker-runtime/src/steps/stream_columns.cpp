@@ -13,7 +13,6 @@ namespace {
 
 void check_writable(const std::vector<ColumnId>& chosen, bool is_own_format,
                     const std::string& place, const Scope& scope) {
-  constexpr std::size_t most_names = 40;
   std::vector<ColumnId> refused;
   for (const ColumnId id : chosen) {
     const Column& column = scope[id];
@@ -28,13 +27,7 @@ void check_writable(const std::vector<ColumnId>& chosen, bool is_own_format,
   }
   if (refused.empty()) return;
   const Column& first = scope[refused.front()];
-  const auto advice =
-      refused.size() <= most_names
-          ? std::format("To leave such columns out, add {}.", drop_line(refused, scope))
-          : std::format(
-                "There are {} such columns, which 'hepherd inspect' lists. Leave them out "
-                "with keep or drop.",
-                refused.size());
+  const auto advice = std::format("To leave such columns out, add {}.", drop_line(refused, scope));
   throw Refusal(
       "unsupported_column", place,
       std::format("'{}' holds {}, {}. {}", first.name, describe_type(first, scope.columns()),
@@ -58,17 +51,53 @@ std::set<ColumnId> whole_groups(const std::vector<ColumnId>& chosen, const Scope
   return groups;
 }
 
+/// What a tree copies as bytes cannot take new values, nor lose a leaf that is needed to read
+/// others.
+void check_objects_intact(const std::vector<ColumnId>& chosen, const std::set<ColumnId>& whole,
+                          const std::string& place, const Scope& scope) {
+  std::map<ColumnId, ColumnId> broken_lists;  // by their bytes
+  for (const ColumnId id : chosen) {
+    const Column& column = scope[id];
+    if (!column.parent) continue;
+    const Column& parent = scope[*column.parent];
+    const auto was_packed = [&] {
+      return !std::ranges::find(scope.columns(), column.name, &Column::name)->parts.empty();
+    };
+    if (parent.parts.empty() && column.has_new_values && was_packed()) {
+      throw Refusal("unsupported_column", place,
+                    std::format("'{}' is packed inside its object, and cannot be replaced there. "
+                                "Define it under a new name.",
+                                column.name));
+    }
+    if (!parent.parts.empty() && !whole.contains(*column.parent))
+      broken_lists[parent.parts.back()] = *column.parent;
+  }
+  for (const ColumnId id : chosen) {
+    for (const ColumnId part : scope[id].parts) {
+      const auto list = broken_lists.find(part);
+      if (list == broken_lists.end() || list->second == id) continue;
+      throw Refusal("unsupported_column", place,
+                    std::format("'{}' is counted by a leaf of '{}', so that list must be kept "
+                                "whole and unchanged. Or add {}.",
+                                scope[id].name, scope[list->second].name, drop_line({id}, scope)));
+    }
+  }
+}
+
 class StreamLayout {
  public:
-  StreamLayout(const Scope& scope, bool is_own_format)
-      : scope_(scope), is_own_format_(is_own_format) {}
+  StreamLayout(const Scope& scope, bool is_own_format, bool is_tree_to_tree)
+      : scope_(scope), is_own_format_(is_own_format), is_tree_to_tree_(is_tree_to_tree) {}
 
   /// Adds the column's values, after its counter. Returns their position.
   ColumnId add(ColumnId id) {
     if (const auto known = positions_.find(id); known != positions_.end()) return known->second;
     Column column = scope_[id];
     if (const auto counter = column.counter) {
-      column.counter = add(*counter);
+      // ROOT cannot count an array by a collection that it is no member of.
+      const bool is_outside =
+          is_tree_to_tree_ && !column.parent && scope_[*counter].parent && scope_[*counter].origin;
+      column.counter = is_outside ? add_hidden_copy(*counter) : add(*counter);
       Column& counts = result_.columns[*column.counter];
       if (counts.name.empty()) counts.name = unused_name("n" + column.name);
     }
@@ -99,6 +128,16 @@ class StreamLayout {
   StreamColumns finish() && { return std::move(result_); }
 
  private:
+  ColumnId add_hidden_copy(ColumnId counter) {
+    const Column& original = scope_[counter];
+    result_.columns.push_back({.name = unused_name(original.name + "#"),
+                               .type = original.type,
+                               .byte_order = original.byte_order,
+                               .is_hidden = true});
+    result_.sources.push_back(counter);
+    return result_.columns.size() - 1;
+  }
+
   std::string unused_name(std::string name) const {
     while (scope_.find_own(name) || std::ranges::count(result_.columns, name, &Column::name) != 0) {
       name += '_';
@@ -108,6 +147,7 @@ class StreamLayout {
 
   const Scope& scope_;
   bool is_own_format_;
+  bool is_tree_to_tree_;
   std::map<ColumnId, ColumnId> positions_;
   StreamColumns result_;
 };
@@ -120,7 +160,9 @@ StreamColumns lay_out_stream(const Stream& stream, const std::vector<ColumnId>& 
   const bool is_own_format = format == scope.input_format();
   check_writable(chosen, is_own_format, "streams." + stream.name, scope);
   const auto whole = is_own_format ? whole_groups(chosen, scope) : std::set<ColumnId>{};
-  StreamLayout layout(scope, is_own_format);
+  const bool is_tree_to_tree = is_own_format && format == Format::ttree;
+  if (is_tree_to_tree) check_objects_intact(chosen, whole, "streams." + stream.name, scope);
+  StreamLayout layout(scope, is_own_format, is_tree_to_tree);
   for (const ColumnId id : chosen) {
     const Column& column = scope[id];
     if (column.parent && whole.contains(*column.parent)) continue;

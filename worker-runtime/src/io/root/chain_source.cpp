@@ -43,6 +43,7 @@ class ChainSource final : public Source {
       throw Error("no_good_input",
                   "no input file can be read. The first: " + survey_.skipped_files.at(0).cause);
     }
+    if (survey_.format == Format::ttree) schema_.loosen_missing_vectors(input_);
     for (const MissingColumn& stand_in : input_.missing_columns) {
       if (!is_glob(stand_in.pattern)) schema_.add_missing(stand_in.pattern, stand_in);
     }

@@ -145,6 +145,7 @@ const InputFile::Object& InputFile::choose_tree(const std::optional<std::string>
   const auto same = std::ranges::find(objects_, name, &Object::path);
   if (std::ranges::count(trees, name) != 0) return *same;
 
+  constexpr std::size_t most_trees = 50;
   std::string problem;
   if (same != objects_.end()) {
     problem = std::format("'{}' in '{}' is a {}, not a TTree or an RNTuple.", name, path_,
@@ -152,11 +153,13 @@ const InputFile::Object& InputFile::choose_tree(const std::optional<std::string>
   } else if (trees.empty()) {
     problem = std::format("'{}' has no tree{}.", path_, wanted ? " '" + name + "'" : "");
   } else if (!wanted) {
-    problem = std::format("'{}' has several trees: name one of {}.", path_, list_names(trees));
+    problem = std::format("'{}' has several trees: name one of {}.", path_,
+                          list_names(trees, most_trees));
   } else {
     const auto advice = did_you_mean(name, trees);
-    problem = std::format("'{}' has no tree '{}'.{}", path_, name,
-                          advice.empty() ? " It has " + list_names(trees) + "." : advice);
+    problem =
+        std::format("'{}' has no tree '{}'.{}", path_, name,
+                    advice.empty() ? " It has " + list_names(trees, most_trees) + "." : advice);
   }
   throw Refusal("missing_tree", place, problem);
 }

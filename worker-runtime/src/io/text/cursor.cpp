@@ -33,9 +33,8 @@ std::string excerpt(std::string_view text) {
 
 std::optional<double> to_real(std::string_view word) {
   double value = 0;
-  const char* end = word.data() + word.size();
-  if (const auto read = std::from_chars(word.data(), end, value);
-      read.ec == std::errc{} && read.ptr == end) {
+  if (const auto read = std::from_chars(word.begin(), word.end(), value);
+      read.ec == std::errc{} && read.ptr == word.end()) {
     return value;
   }
   if (word.empty() || word.find_first_not_of("+-.0123456789eEdD") != std::string_view::npos) {

@@ -25,24 +25,27 @@ struct KnownAttribute {
 };
 
 /// Where an event has none, they are as HepMC 2 starts them.
-const std::array<KnownAttribute, 7> known_attributes{{
-    {"event_scale", {{Slot::scale, false, -1}}},
-    {"alphaQCD", {{Slot::alpha_s, false, -1}}},
-    {"alphaQED", {{Slot::alpha_qed, false, -1}}},
-    {"signal_process_id", {{Slot::process_id, true, 0}}},
-    {"mpi", {{Slot::interactions, true, -1}}},
-    {"GenCrossSection", {{Slot::cross_section, false, 0}, {Slot::cross_section_error, false, 0}}},
-    {"GenPdfInfo",
-     {{Slot::pdf_id1, true, 0},
-      {Slot::pdf_id2, true, 0},
-      {Slot::pdf_x1, false, 0},
-      {Slot::pdf_x2, false, 0},
-      {Slot::pdf_scale, false, 0},
-      {Slot::pdf_xf1, false, 0},
-      {Slot::pdf_xf2, false, 0},
-      {Slot::pdf_set1, true, 0},
-      {Slot::pdf_set2, true, 0}}},
-}};
+const auto& known_attributes() {
+  static const std::array<KnownAttribute, 7> all{{
+      {"event_scale", {{Slot::scale, false, -1}}},
+      {"alphaQCD", {{Slot::alpha_s, false, -1}}},
+      {"alphaQED", {{Slot::alpha_qed, false, -1}}},
+      {"signal_process_id", {{Slot::process_id, true, 0}}},
+      {"mpi", {{Slot::interactions, true, -1}}},
+      {"GenCrossSection", {{Slot::cross_section, false, 0}, {Slot::cross_section_error, false, 0}}},
+      {"GenPdfInfo",
+       {{Slot::pdf_id1, true, 0},
+        {Slot::pdf_id2, true, 0},
+        {Slot::pdf_x1, false, 0},
+        {Slot::pdf_x2, false, 0},
+        {Slot::pdf_scale, false, 0},
+        {Slot::pdf_xf1, false, 0},
+        {Slot::pdf_xf2, false, 0},
+        {Slot::pdf_set1, true, 0},
+        {Slot::pdf_set2, true, 0}}},
+  }};
+  return all;
+}
 
 /// Version 3 leaves attributes as text. Those of version 2 have types, whose own text drops digits.
 std::string text_of(const HepMC3::Attribute& attribute) {
@@ -114,7 +117,7 @@ void add_line(int id, const std::string& name, std::string_view value, std::stri
 
 bool uses_attributes(const EventColumns& columns) {
   const auto is_used = [&](Slot slot) { return columns.is_used(slot); };
-  return std::ranges::any_of(known_attributes,
+  return std::ranges::any_of(known_attributes(),
                              [&](const KnownAttribute& known) {
                                return std::ranges::any_of(known.scalars, is_used, &Scalar::slot);
                              }) ||
@@ -124,7 +127,7 @@ bool uses_attributes(const EventColumns& columns) {
 void write_attributes(const HepMC3::GenEvent& event, const HepmcGraph& graph, std::string& text,
                       EventColumns& columns) {
   auto all = event.attributes();
-  for (const KnownAttribute& known : known_attributes) {
+  for (const KnownAttribute& known : known_attributes()) {
     auto& by_id = all[std::string(known.name)];
     const auto own = by_id.find(0);
     if (put_scalars(known, own == by_id.end() ? "" : text_of(*own->second), columns))

@@ -99,7 +99,7 @@ class LheParser final : public EventParser {
       if (!tag) continue;
       const bool ends = tag->closes && tag->name == "event";
       if (!ends && !take_weights(*tag, cursor, columns)) continue;
-      keep_lines({kept_from, rest.data()}, comments_);
+      keep_lines({kept_from, rest.begin()}, comments_);
       kept_from = cursor.rest().data();
       if (ends) break;
     }

@@ -47,7 +47,7 @@ class Grafter {
   std::set<const TBranch*> never_filled_;
 };
 
-/// Lets readers of a leaf size their buffers for counts, or strings, up to `maximum`.
-void raise_maximum(TBranch& branch, std::size_t leaf, int maximum);
+/// Lets readers of the leaf `index` size their buffers for counts, or strings, up to `maximum`.
+void raise_maximum(TBranch& branch, std::size_t index, int maximum);
 
 }  // namespace hepherd

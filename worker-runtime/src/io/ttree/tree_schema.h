@@ -43,7 +43,7 @@ struct TreeSchema {
   Columns columns;
   std::vector<Reading> readings;
 
-  std::shared_ptr<BranchOrigin> origin_of(std::size_t branch) const;
+  std::shared_ptr<BranchOrigin> origin_of(std::size_t index) const;
 };
 
 /// `tree` is the one at `path` in `file`.

@@ -128,10 +128,11 @@ class TreeSink final : public Sink {
 void name_block_counters(Columns& columns) {
   for (const Column& column : columns) {
     if (!column.counter || column.shape.empty() || !columns[*column.counter].is_hidden) continue;
+    Column& counter = columns[*column.counter];
     std::string name = "n" + column.name;
     while (std::ranges::count(columns, name, &Column::name) != 0) name += '_';
-    columns[*column.counter].name = name;
-    columns[*column.counter].is_hidden = false;
+    counter.name = name;
+    counter.is_hidden = false;
   }
 }
 
