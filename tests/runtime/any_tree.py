@@ -10,6 +10,9 @@ import uproot
 
 from runtime.root_program import run_macro
 
+# For bitsets, which neither ROOT nor uproot can read without a dictionary.
+_BYTES = uproot.AsJagged(uproot.AsDtype("u1"))
+
 
 class Skim(NamedTuple):
     """`output` should be the entries `rows` of `source`."""
@@ -33,7 +36,7 @@ def assert_root_agrees(skims: Sequence[Skim], folder: Path, library: Path | None
 
 
 def assert_uproot_agrees(skim: Skim) -> list[str]:
-    """What uproot cannot interpret in the source either is compared as bytes, and named."""
+    """Returns the branches that uproot cannot read in the source either."""
     unreadable = []
     with _opened(skim.source) as source, _opened(skim.output) as output:
         ours, theirs = output[skim.tree], source[skim.tree]
@@ -43,13 +46,13 @@ def assert_uproot_agrees(skim: Skim) -> list[str]:
             assert (written.typename, written.title) == (original.typename, original.title)
             if isinstance(original.interpretation, uproot.AsGrouped):
                 continue
+            form = _BYTES if "bitset" in original.typename else None
             try:
-                form, expected = None, original.array()
-            except (ValueError, NotImplementedError, uproot.DeserializationError):
+                expected = _buffers(original.array(form)[skim.rows])
+            except Exception:  # it has no one error for that
                 unreadable.append(original.name)
-                form = uproot.AsJagged(uproot.AsDtype("u1"))
-                expected = original.array(form)
-            assert _buffers(written.array(form)) == _buffers(expected[skim.rows]), original.name
+            else:
+                assert _buffers(written.array(form)) == expected, original.name
     return unreadable
 
 

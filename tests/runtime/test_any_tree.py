@@ -69,7 +69,7 @@ def test_random_trees_survive_random_masks(command, trees, library, tmp_path):
         ]
     assert_root_agrees(skims, tmp_path, library)
     for skim in skims[1::3]:
-        assert_uproot_agrees(skim)
+        assert not {"id", "floats", "nested", "list", "Hit.x"} & set(assert_uproot_agrees(skim))
 
 
 def test_objects_survive_a_chain_a_stop_a_split_and_a_second_skim(

@@ -75,7 +75,7 @@ def test_uproot_finds_every_branch_equal_to_the_input_under_the_cut(manifest, sk
     skim, report = skims[name]
     assert report["events"]["read"] == manifest[name]["entries"]
     assert report["streams"]["all"]["events"] == manifest[name]["cut"]["passing"]
-    assert all(branch.endswith("Bits") for branch in assert_uproot_agrees(skim))
+    assert assert_uproot_agrees(skim) == []
 
 
 def test_root_finds_every_branch_equal_to_the_input_under_the_cut(skims, tmp_path):
