@@ -113,7 +113,7 @@ def test_a_job_that_an_earlier_version_stored_is_the_same_job():
         },
         "resources": {},
     }
-    execution = stored["execution"] | {"threads": 1, "fork_after_events": 1}
+    execution = stored["execution"] | {"threads": 1, "fork_after_events": 1, "reader": "auto"}
     assert parse_spec(stored).document() == stored | {"execution": execution}
 
 
@@ -196,6 +196,9 @@ def test_an_unknown_key_is_refused_with_the_nearest(sections, place, advice):
         ({"streams": {f"s{n}": {} for n in range(65)}}, "streams", "at most 64"),
         ({"streams": {"a": {"compression": "zsdt:1"}}}, "streams.a.compression", "mean 'zstd'?"),
         ({"streams": {"a": {"compression": "zstd:22"}}}, "streams.a.compression", "1 to 9"),
+        ({"streams": {"a": {"thin": {"Muon": {}}}}}, "streams.a.thin.Muon.where", "needs a value"),
+        ({"streams": {"a": {"precision": {"x": 53}}}}, "streams.a.precision.x", "52"),
+        ({"execution": {"reader": "per_worker", "readers": 2}}, "execution", "shared readers"),
         ({"execution": {"workers": -1}}, "execution.workers", "auto or a whole number"),
         ({"execution": {"workers": 1025}}, "execution.workers", "0 to 1024"),
         ({"execution": {"schedule": "round-robin"}}, "execution.schedule", "mean 'round_robin'?"),

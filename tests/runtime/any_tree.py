@@ -21,16 +21,16 @@ class Skim(NamedTuple):
     tree: str
     rows: np.ndarray
     output: Path
-    unreadable_by_root: str = ""  # globs of branches, even in the source
+    fragile: str = ""  # matches the branches of which ROOT is to read only numeric members
 
 
 def assert_root_agrees(skims: Sequence[Skim], folder: Path, library: Path | None = None) -> None:
     requests = folder / "requests.txt"
     with requests.open("w") as lines:
-        for source, tree, rows, output, globs in skims:
-            print(source, tree, " ".join(map(str, rows)), globs, sep="\n", file=lines)
-            print(output, tree, "all", globs, sep="\n", file=lines)
-    found = run_macro("digest_trees", requests, library=library).split("== ")[1:]
+        for source, tree, rows, output, fragile in skims:
+            print(source, tree, " ".join(map(str, rows)), fragile, sep="\n", file=lines)
+            print(output, tree, "all", fragile, sep="\n", file=lines)
+    found = run_macro("digest_trees", requests, library=library).split("\f")[1:]
     for skim, expected, written in zip(skims, found[::2], found[1::2], strict=True):
         assert written.splitlines() == expected.splitlines(), skim.output
 

@@ -204,7 +204,7 @@ def test_members_that_were_never_filled_stay_so_in_a_join(trees, library, tmp_pa
     job = job_on_files([trees / "others.root"], {"filter": "record.run > 30"}, tree="partial")
     split = SplitJob(job | {"split": {"tasks": 2}}, tmp_path)
     output = split.join(split.run_parts()).out / "all.root"
-    skim = Skim(trees / "others.root", "partial", np.arange(31, 50), output, "hits* name")
+    skim = Skim(trees / "others.root", "partial", np.arange(31, 50), output)
     assert_root_agrees([skim], tmp_path, library)
     with uproot.open(output) as file:
         assert file["partial/record/name"].num_entries == 0

@@ -1,6 +1,6 @@
 // Prints what ROOT finds in trees: a line for each branch and leaf, and a digest of each top-level
-// branch's values. A request is four lines: a file, its tree, the entries to take or "all", and
-// globs of branches not to read.
+// branch's values. A request is four lines: a file, its tree, the entries to take or "all", and a
+// regular expression for the branches of which only members that are numbers are to be read.
 
 #include <TBranchElement.h>
 #include <TBufferFile.h>
@@ -9,11 +9,13 @@
 #include <TLeafObject.h>
 #include <TMD5.h>
 #include <TTree.h>
+#include <TVirtualStreamerInfo.h>
 
 #include <fstream>
 #include <iostream>
 #include <memory>
 #include <numeric>
+#include <regex>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -53,30 +55,48 @@ void add_entry(TMD5& digest, TBranch& branch) {
   }
 }
 
+void add_numbers(TMD5& digest, TBranch& branch, Long64_t entry) {
+  for (auto* member : TRangeDynCast<TBranchElement>(branch.GetListOfBranches())) {
+    add_numbers(digest, *member, entry);
+    if (member->GetStreamerType() <= 0 ||
+        member->GetStreamerType() >= TVirtualStreamerInfo::kOffsetP)
+      continue;
+    member->GetEntry(entry);
+    const auto* leaf = static_cast<TLeaf*>(member->GetListOfLeaves()->At(0));
+    for (int i = 0; i < leaf->GetLen(); ++i) {
+      const double value = leaf->GetValue(i);
+      add(digest, &value, sizeof value);
+    }
+  }
+}
+
 void digest_trees(const std::string& requests) {
   TH1::AddDirectory(false);
   std::ifstream lines(requests);
-  for (std::string path, name, listed, globs; getline(lines, path) && getline(lines, name) &&
-                                              getline(lines, listed) && getline(lines, globs);) {
+  for (std::string path, name, listed, fragile; getline(lines, path) && getline(lines, name) &&
+                                                getline(lines, listed) &&
+                                                getline(lines, fragile);) {
     const std::unique_ptr<TFile> file(TFile::Open(path.c_str()));
     auto* tree = file->Get<TTree>(name.c_str());
-    std::istringstream words(globs);
-    for (std::string glob; words >> glob;) tree->SetBranchStatus(glob.c_str(), false);
     std::istringstream numbers(listed);
     std::vector<Long64_t> entries{std::istream_iterator<Long64_t>(numbers), {}};
     if (listed == "all") {
       entries.resize(tree->GetEntries());
       std::iota(entries.begin(), entries.end(), 0);
     }
-    std::cout << "== " << tree->ClassName() << ' ' << tree->GetTitle() << ' ' << entries.size()
+    std::cout << '\f' << tree->ClassName() << ' ' << tree->GetTitle() << ' ' << entries.size()
               << '\n';
     describe(tree->GetListOfBranches());
     for (auto* branch : TRangeDynCast<TBranch>(tree->GetListOfBranches())) {
-      if (!tree->GetBranchStatus(branch->GetName())) continue;
+      const bool is_fragile = std::regex_match(branch->GetName(), std::regex(fragile));
       TMD5 digest;
       for (const Long64_t entry : entries) {
-        // Reading into a used object would free twice what two of its pointers share.
-        if (branch->GetClassName() == std::string("Record")) branch->ResetAddress();
+        if (is_fragile) {
+          add_numbers(digest, *branch, entry);
+          continue;
+        }
+        // In a used object, ROOT frees shared pointers twice and breaks strings as it moves them.
+        if (branch->IsA() == TBranchElement::Class()) branch->ResetAddress();
         if (branch->GetEntry(entry) < 0) throw std::runtime_error(branch->GetName());
         add_entry(digest, *branch);
       }
