@@ -19,6 +19,7 @@ endif
 TOOLCHAIN := $(CURDIR)/.toolchain
 BIN := $(TOOLCHAIN)/bin
 PYTHON := $(BIN)/python
+PYTEST := $(PYTHON) -m pytest --numprocesses $(CORES) --maxprocesses 8 --dist loadfile
 NPM := $(BIN)/npm --prefix frontend
 STAMPS := .toolchain/.stamps
 NODE_MODULES := frontend/node_modules/.stamp
@@ -58,7 +59,7 @@ geant4: build/bin/hepherd build-runtime ## Add Geant4 (a 2 GB download) and its 
 test: test-runtime test-sanitized test-frontend test-python ## Run all the tests but the extras
 
 test-extras: geant4 $(STAMPS)/python-dev ## Run the tests that need big downloads; takes EXTRAS_ARGS
-	$(PYTHON) -m pytest tests/extras $(EXTRAS_ARGS)
+	$(PYTEST) tests/extras $(EXTRAS_ARGS)
 
 lint: lint-python lint-frontend lint-runtime ## Check formatting, types and layering
 
@@ -156,11 +157,11 @@ test-runtime: build-runtime ## Run the C++ tests
 test-sanitized: $(STAMPS)/conda ## Run the C++ tests under ASan and UBSan
 	cd worker-runtime && cmake --preset sanitized
 	cd worker-runtime && cmake --build --preset sanitized --parallel $(CORES)
-	cd worker-runtime && ctest --preset sanitized --no-tests=error --output-on-failure
+	cd worker-runtime && ctest --preset sanitized --parallel $(CORES) --no-tests=error --output-on-failure
 
 test-python: build $(STAMPS)/python-dev ## Run the tests in tests/; takes PYTEST_ARGS
 	@scripts/install-chromium.sh $(PYTHON)
-	$(PYTHON) -m pytest --numprocesses $(CORES) --maxprocesses 8 --dist loadfile $(PYTEST_ARGS)
+	$(PYTEST) $(PYTEST_ARGS)
 
 test-frontend: $(NODE_MODULES) ## Run the dashboard's unit tests
 	$(NPM) run --silent test

@@ -54,6 +54,19 @@ include(cmake/processors.cmake)
 hepherd_layer(steps steps core loading ROOT::Core ROOT::ROOTVecOps)
 hepherd_layer(engine engine core process steps)
 
+# The sanitizers only run the C++ tests, so of these layers they compile only what those reach.
+function(hepherd_narrow name)
+  list(TRANSFORM ARGN REPLACE ".+" "src/${name}/\\0.cpp")
+  set_target_properties(${name} PROPERTIES SOURCES "${ARGN}")
+endfunction()
+if(HEPHERD_SANITIZE)
+  hepherd_narrow(loading includes)
+  hepherd_narrow(steps guards source_text)
+  hepherd_narrow(engine books checkpoint cluster_packer coordinator feed json_text leases messages
+                 pace parcel payload_ledger provenance range_ledger range_sizer sequential_input
+                 stream_flow stream_plan)
+endif()
+
 # The runtime carries the headers that expressions are compiled against.
 set(prelude_headers include/hepherd/random.h src/steps/call.h src/steps/prelude.h)
 set(prelude "")

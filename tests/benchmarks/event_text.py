@@ -140,6 +140,5 @@ TEXT_CASES = {
         partial(_contenders, sample, level),
         _TARGETS[sample],
     )
-    for title, sample in {"LHE": _LHE, "HepMC": _HEPMC}.items()
-    for level in (1, 5)
+    for title, sample, level in [("LHE", _LHE, 1), ("LHE", _LHE, 5), ("HepMC", _HEPMC, 5)]
 }

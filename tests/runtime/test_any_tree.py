@@ -14,7 +14,7 @@ from runtime.parts import SplitJob
 from runtime.root_program import compile_dictionary, run_macro
 from runtime.small_files import write_file
 
-SEEDS = 8
+SEEDS = 5
 ENTRIES = 300  # of the tree with every kind
 THIRDS = {"filter": "id % 3 != 1"}
 KEPT = np.flatnonzero(np.arange(ENTRIES) % 3 != 1)

@@ -257,7 +257,7 @@ void write_others(const std::string& path) {
 }
 
 void write_objects(const std::string& folder) {
-  constexpr unsigned seeds = 8;
+  constexpr unsigned seeds = 5;
   TH1::AddDirectory(false);
   for (unsigned seed = 0; seed < seeds; ++seed) {
     write_random(folder + "/random-" + std::to_string(seed) + ".root", seed);

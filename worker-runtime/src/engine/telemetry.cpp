@@ -16,10 +16,6 @@ constexpr int protocol_version = 1;
 
 }  // namespace
 
-std::string to_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 const char* status_after(const Error& error) {
   if (dynamic_cast<const Refusal*>(&error) != nullptr) return "refused";
   return error.code() == interrupted_code ? "interrupted" : "failed";

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
 #include "core/error.h"
 #include "engine/books.h"
+#include "engine/json_text.h"
 #include "engine/monitor.h"
 #include "engine/payload_ledger.h"
 
 namespace hepherd {
-
-using Json = nlohmann::ordered_json;
-
-/// JSON text. Bytes that are not UTF-8, as in an old file's titles, become U+FFFD.
-std::string to_text(const Json& json, int indent = -1);
 
 /// The code of the error that a job has when it was asked to stop.
 inline constexpr const char* interrupted_code = "interrupted";
