@@ -149,6 +149,8 @@ def test_damage_that_the_library_would_accept_or_crash_on_costs_one_event(comman
     outcome = command.run(job)
     assert events_of(outcome).eventNumber.to_list() == [2, 3] * len(DAMAGE)
     skipped = outcome.report["inputs"]["skipped"]
-    assert [skip["entries"][0] for skip in skipped] == list(range(0, 3 * len(DAMAGE), 3))
+    assert [(skip["file"], skip["entries"]) for skip in skipped] == [
+        (str(f), [0, 1]) for f in files
+    ]
     for skip, (*_, phrase) in zip(skipped, DAMAGE, strict=True):
         assert phrase in skip["cause"]

@@ -76,7 +76,9 @@ Checkpoint::Checkpoint(const Job& job, const Plan& plan, const OutputPaths& path
         fold(0, std::format("{} {} {} {}", *part, job.split.tasks, share.begin, share.end));
   }
   for (const Segment& segment : plan.input.segments) {
-    inputs_.push_back(fold(segment.entries.size(), segment.identity));
+    // Text files are not counted before they are read.
+    inputs_.push_back(
+        fold(plan.input.is_sequential ? 0 : segment.entries.size(), segment.identity));
   }
 }
 
