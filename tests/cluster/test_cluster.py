@@ -46,6 +46,7 @@ def carries_on(site, load):
     site.succeeded(load[count + 1])
 
 
+@pytest.mark.lengthy
 def test_running_jobs_never_notice_a_restart_of_the_control_plane(site, job, undisturbed):
     [job_id] = job.submit_until_checkpoint(site)
     with under_load(site, "restarts") as load:
@@ -115,6 +116,7 @@ def cable():
     cable.remove()
 
 
+@pytest.mark.lengthy
 def test_a_partitioned_node_stops_its_job_before_it_runs_elsewhere(site, job, undisturbed, cable):
     with cable.listen_near() as listener:
         url = site.add_api("api-near", listener)

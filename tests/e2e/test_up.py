@@ -92,6 +92,7 @@ def test_killing_up_leaves_no_process_and_its_job_resumes(start):
     assert again.nodes()["local"]["free_cores"] == 2
 
 
+@pytest.mark.lengthy
 def test_a_job_outlives_the_death_of_every_part(start):
     service = start()
     job_id = service.submit(endless_job())

@@ -77,6 +77,7 @@ def _assert_same_tops(outcome, tops, top_table):
 
 
 @pytest.mark.parametrize(("workers", "threads"), [(4, 1), (2, 2)])
+@pytest.mark.lengthy
 def test_top_pairs_are_the_same_with_any_workers_and_threads(
     command, tops, top_table, workers, threads
 ):
@@ -86,6 +87,7 @@ def test_top_pairs_are_the_same_with_any_workers_and_threads(
     _assert_same_tops(outcome, tops, top_table)
 
 
+@pytest.mark.lengthy
 def test_top_pairs_are_the_same_after_a_killed_worker(command, tops, top_table, tmp_path):
     gate = Gate(tmp_path, TOP_EVENTS // 2)
     with command.launch(_job(TOP, TOP_EVENTS, gate.step), "--workers", "3") as running:
@@ -207,6 +209,7 @@ ORDERS = {
 
 
 @pytest.mark.parametrize("process", ORDERS)
+@pytest.mark.lengthy
 def test_an_event_does_not_depend_on_those_before_it(command, tmp_path, process):
     events, settings = ORDERS[process]
     forward = np.arange(events)

@@ -80,6 +80,7 @@ def test_vetoed_events_count_in_the_cross_section(command, tmp_path, strategy, t
     assert (found["events"], found["sum_of_weights"]) == (EVENTS, WEIGHTS[kept].sum())
 
 
+@pytest.mark.lengthy
 def test_a_merged_sample_is_showered_alike_by_any_workers_and_from_any_event(command, data):
     source = data / "pylhe-testfile-madgraph-2.2.1-Z-fxfx.lhe.gz"
     steps = [_shower(*FXFX), {"define": {"entry": "entry_"}}]
