@@ -157,6 +157,7 @@ def test_a_node_without_the_storage_steps_back_and_costs_its_job_nothing(site):
         site.remove_node(name)
 
 
+@pytest.mark.lengthy
 def test_a_job_resumes_after_a_drain_and_after_making_room(site, job, undisturbed):
     [job_id] = job.submit_until_checkpoint(site, cores=2)
     first = site.job(job_id)["node"]
@@ -173,6 +174,7 @@ def test_a_job_resumes_after_a_drain_and_after_making_room(site, job, undisturbe
     assert site.job(job_id)["report"]["events"]["resumed"] > 0
 
 
+@pytest.mark.lengthy
 def test_a_job_longer_than_its_time_limit_takes_several_turns(site, job, undisturbed):
     job.barrier.touch()
     job_id = site.submit(job.on(time="8s"))

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import httpx
+import pytest
 from e2e.harness import Service, counting_job, endless_job
 from e2e.pages import download, go
 from playwright.sync_api import Page, expect
@@ -30,6 +31,7 @@ def test_the_list_is_live_and_keeps_its_search_order_and_page_in_the_url(
     expect(names).to_have_count(25)
 
 
+@pytest.mark.lengthy
 def test_jobs_are_cancelled_retried_cloned_and_exported_in_bulk(
     page: Page, service: Service, tmp_path: Path
 ) -> None:
@@ -76,6 +78,7 @@ def test_two_jobs_are_compared(page: Page, service: Service) -> None:
     expect(difference.get_by_role("insertion")).to_contain_text(["versus 4", "entry_ % 4"])
 
 
+@pytest.mark.lengthy
 def test_the_cluster_shows_who_holds_a_node_and_drains_it(page: Page, service: Service) -> None:
     job_id = service.submit(endless_job() | {"name": "holder"})
     try:
@@ -100,6 +103,7 @@ def test_the_cluster_shows_who_holds_a_node_and_drains_it(page: Page, service: S
         service.cancel(job_id)
 
 
+@pytest.mark.lengthy
 def test_an_admin_adds_a_user_with_a_quota_who_makes_and_revokes_a_token(
     page: Page, service: Service
 ) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import awkward as ak
 import numpy as np
+import pytest
 import uproot
 from e2e.harness import Service, counting_job, eventually
 from e2e.pages import download, editor_text, expect_state, go, retype, submit
@@ -165,6 +166,7 @@ def test_a_clone_is_the_same_job_to_the_last_digit(page: Page, service: Service)
     assert clone["spec"] == original["spec"]
 
 
+@pytest.mark.lengthy
 def test_every_example_passes_the_check_or_asks_for_its_files(page: Page) -> None:
     go(page, "Submit")
     menu = page.get_by_role("button", name="An example")

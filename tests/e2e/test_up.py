@@ -52,6 +52,7 @@ def resumed_after(service, job_id):
     return service.api.get(f"/api/v1/jobs/{job_id}/attempts").json()["items"][0]["error"]["code"]
 
 
+@pytest.mark.lengthy
 def test_ctrl_c_leaves_no_process_and_a_restart_has_every_job(start, state, tmp_path):
     (tmp_path / "first.json").write_text(json.dumps(counting_job(100)))
     service = start("--submit", tmp_path / "first.json")

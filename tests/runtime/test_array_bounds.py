@@ -17,6 +17,7 @@ TOO_FEW = {
 
 
 @pytest.mark.parametrize("expression", TOO_FEW)
+@pytest.mark.lengthy
 def test_reading_past_an_array_is_a_bad_event(command, sample_file, expression):
     outcome = command.attempt(job_on(sample_file, {"define": {"y": expression}}))
     assert outcome.report["error"]["code"] == "bad_event"

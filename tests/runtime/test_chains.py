@@ -47,6 +47,7 @@ def drell_yan(data):
 
 
 @pytest.mark.parametrize("chain", ["empty full", "full empty full", "full empty", "empty"])
+@pytest.mark.lengthy
 def test_an_empty_real_file_changes_no_value_wherever_it_stands(command, data, drell_yan, chain):
     names = {"empty": "nano_dy_empty.root", "full": "nano_dy.root"}
     outcome = command.run(job_on_files([data / names[kind] for kind in chain.split()]))
